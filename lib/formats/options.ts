@@ -9,6 +9,7 @@ export const datasetOptionsSchema = z
     label: z.string().describe("The column that holds the class. Default: the last column."),
     ignore: columnNames.describe("Columns that are kept in the dataset but are no features, such as identifiers."),
     categorical: columnNames.describe("Columns whose values are categories although they look like numbers or dates."),
+    numeric: columnNames.describe("Columns that are numbers although they look like codes, such as 007."),
     labelMap: z.record(z.string(), z.string().min(1)).describe("Renames labels. Labels given one name are merged."),
     missingLabels: z
       .enum(["refuse", "drop"])

@@ -1,0 +1,109 @@
+import { DAY_MS, type DateOrder, dateOrders, readDate } from "./dates.ts";
+import type { MissingValues } from "./missing.ts";
+import { type DecimalMark, PLAIN_NUMBER, readNumber } from "./numbers.ts";
+import { type Cell, cellText } from "./source.ts";
+
+/** The first cell of some kind, for a message. */
+export interface Example {
+  line: number;
+  text: string;
+}
+
+const DISTINCT_WORDS_KEPT = 4;
+
+/** What kinds of cell one column holds, in constant memory. */
+export class Survey {
+  readonly counts = { number: 0, date: 0, word: 0 };
+  readonly first: Partial<Record<"number" | "date" | "word", Example>> = {};
+  readonly someWords = new Set<string>();
+  /** Words such as "12 kg". */
+  quantities = 0;
+  hasFraction = false;
+  hasClock = false;
+  /** Whether some cell is more than a bare number or a missing value that means the same among words. */
+  hasFormatting = false;
+  allDigits = true;
+  /** Digits that a number would not keep: a leading zero, or too many. */
+  code?: Example;
+  readonly units = new Map<string, Example>();
+  /** For each way to read the column, a cell that rules it out. */
+  readonly against: Partial<Record<DecimalMark | DateOrder, Example>> = {};
+  /** Cells that can be read in more ways than one. */
+  ambiguousNumber?: Example;
+  ambiguousDate?: Example;
+  readonly #missing: MissingValues;
+
+  constructor(missing: MissingValues) {
+    this.#missing = missing;
+  }
+
+  add(cell: Cell, line: number): void {
+    if (cell === null) return;
+    if (typeof cell === "string") return this.#addText(cell, line);
+    this.#count(typeof cell === "number" ? "number" : "date", cell, line);
+    if (typeof cell === "number") this.hasFraction ||= cell % 1 !== 0;
+    else this.hasClock ||= cell.getTime() % DAY_MS !== 0;
+  }
+
+  #count(kind: keyof Survey["counts"], cell: Cell, line: number): void {
+    if (this.counts[kind]++ === 0) this.first[kind] = { line, text: cellText(cell) };
+  }
+
+  #addText(text: string, line: number): void {
+    if (this.#missing.inNumbers.has(text)) {
+      this.hasFormatting ||= !this.#missing.inText.has(text);
+      return;
+    }
+    if (this.someWords.has(text)) return this.#addWord(text, line);
+    if (PLAIN_NUMBER.test(text)) {
+      // Once the point is known to be the decimal mark, a bare number has nothing more to tell.
+      if (this.against[","] && this.hasFraction) return void this.counts.number++;
+      if (/^\d+$/.test(text)) return this.#addDigits(text, line);
+    }
+    if (!this.#addNumber(text, line) && !this.#addDate(text, line)) this.#addWord(text, line);
+  }
+
+  #addDigits(text: string, line: number): void {
+    this.#count("number", text, line);
+    const isCode = text[0] === "0" ? text.length > 1 : text.length > 15 && !Number.isSafeInteger(Number(text));
+    if (isCode) this.code ??= { line, text };
+  }
+
+  #addNumber(text: string, line: number): boolean {
+    const readings = readNumber(text);
+    if (!readings) return false;
+    this.#count("number", text, line);
+    if (/^-\d{16,}$/.test(text) && !Number.isSafeInteger(readings["."])) this.code ??= { line, text };
+    else if (!/^-\d+$/.test(text)) this.allDigits = false;
+    this.hasFormatting ||= !PLAIN_NUMBER.test(text.replace(",", "."));
+    this.hasFraction ||= Math.abs(readings["."] % 1) > 0 || Math.abs(readings[","] % 1) > 0;
+    if (readings.unit && !this.units.has(readings.unit)) this.units.set(readings.unit, { line, text });
+    if (Number.isNaN(readings["."])) this.against["."] ??= { line, text };
+    else if (Number.isNaN(readings[","])) this.against[","] ??= { line, text };
+    else if (readings["."] !== readings[","]) this.ambiguousNumber ??= { line, text };
+    return true;
+  }
+
+  #addDate(text: string, line: number): boolean {
+    const readings = readDate(text);
+    if (!readings) return false;
+    this.#count("date", text, line);
+    let previous: number | undefined;
+    for (const order of dateOrders) {
+      const ms = readings[order];
+      if (Number.isNaN(ms)) this.against[order] ??= { line, text };
+      else {
+        if (ms !== (previous ?? ms)) this.ambiguousDate ??= { line, text };
+        this.hasClock ||= ms % DAY_MS !== 0;
+        previous = ms;
+      }
+    }
+    return true;
+  }
+
+  #addWord(text: string, line: number): void {
+    this.#count("word", text, line);
+    if (this.someWords.size < DISTINCT_WORDS_KEPT) this.someWords.add(text);
+    if (/^-?\d[\d.,]* ?[\p{L}°/²³]{1,6}$/u.test(text)) this.quantities++;
+  }
+}

@@ -1,0 +1,114 @@
+import { Problem } from "../../problem.ts";
+import { commonest, findLayout, isBlankRow, LAYOUT_ROWS, type Layout, tableRows } from "../cells/layout.ts";
+import { readDate } from "../cells/dates.ts";
+import { ingestCells } from "../cells/load.ts";
+import { readNumber } from "../cells/numbers.ts";
+import type { CellSource, Row } from "../cells/source.ts";
+import type { Job } from "../job.ts";
+import type { Profile } from "../profile.ts";
+import { ingestInBulk } from "./bulk.ts";
+import { FieldSplitter } from "./fields.ts";
+import { type Lines, readLines, type TextFile } from "./lines.ts";
+
+/** In order of preference: a file with decimal commas splits evenly at commas too. */
+const DELIMITERS = ["\t", ";", "|", ","];
+/** The sample ends once it has this much text and enough rows to find the layout, or once it has the most. */
+const SAMPLE_CHARS = 2 ** 17;
+const MOST_SAMPLE_CHARS = 2 ** 21;
+const FEWEST_SAMPLE_LINES = 10;
+
+/** The lines below those that `skipRows` names. */
+async function* linesBelow(file: TextFile, skipRows = 0): AsyncGenerator<Lines> {
+  for await (const { first, texts } of readLines(file)) {
+    const skipped = Math.max(0, skipRows + 1 - first);
+    if (skipped < texts.length) yield { first: first + skipped, texts: texts.slice(skipped) };
+  }
+}
+
+async function readSample(file: TextFile, { options }: Job): Promise<Lines & { isAll: boolean }> {
+  const sample = { first: 0, texts: [] as string[], isAll: true };
+  let [chars, filled] = [0, 0];
+  for await (const { first, texts } of linesBelow(file, options.skipRows)) {
+    const enough = chars > SAMPLE_CHARS && filled >= (chars > MOST_SAMPLE_CHARS ? FEWEST_SAMPLE_LINES : LAYOUT_ROWS);
+    if (enough || chars > 16 * MOST_SAMPLE_CHARS) return { ...sample, isAll: false };
+    sample.first ||= first;
+    for (const text of texts) {
+      sample.texts.push(text);
+      chars += text.length + 1;
+      if (text !== "") filled++;
+    }
+  }
+  return sample;
+}
+
+/** Room for empty fields after the last column, and for telling that the limit is passed. */
+const splitterFor = (delimiter: string, { limits }: Job): FieldSplitter =>
+  new FieldSplitter(delimiter, limits.columns + 2);
+
+/** How well a delimiter explains the lines: the share that it splits evenly, and of cells that are then values. */
+function fitOf(delimiter: string, texts: string[], job: Job): { even: number; values: number } {
+  const splitter = splitterFor(delimiter, job);
+  const rows: Row[] = [];
+  for (const text of texts) {
+    try {
+      rows.push(...splitter.split({ first: 1, texts: [text] }));
+    } catch {
+      rows.push({ line: 1, cells: [text] });
+    }
+  }
+  const widths = rows.map(({ cells }) => cells.length).filter((width) => width > 1);
+  if (widths.length === 0) return { even: 0, values: 0 };
+  const width = commonest(widths);
+  const cells = rows.slice(-5).flatMap((row) => row.cells.slice(0, 50) as string[]);
+  const values = cells.filter((cell) => readNumber(cell) ?? readDate(cell)).length / cells.length;
+  return { even: widths.filter((other) => other === width).length / rows.length, values };
+}
+
+function findDelimiter({ texts: all }: Lines, job: Job): string {
+  const texts = all.filter((text) => text.trim() !== "").slice(0, LAYOUT_ROWS);
+  if (texts.length === 0) throw new Problem("UNUSABLE_DATA", "The file has no rows of data.");
+  const declared = /^"?sep=(.)"?$/i.exec(texts[0])?.[1];
+  if (declared) return declared;
+  const fits = [...DELIMITERS, " "]
+    .filter((delimiter) => texts.some((text) => text.includes(delimiter)))
+    .map((delimiter) => ({ delimiter, ...fitOf(delimiter, texts, job) }))
+    .filter(
+      ({ delimiter, even, values }) => even > (delimiter === " " ? 0.5 : 0.2) && (delimiter !== " " || values > 0),
+    );
+  // Spaces also follow commas and lie inside values, so they count only where they explain clearly more.
+  const score = ({ delimiter, even, values }: (typeof fits)[number]): number =>
+    even + values / 4 - (delimiter === " " ? 0.3 : delimiter === "," ? 0.15 : 0);
+  const [best] = fits.sort((a, b) => score(b) - score(a));
+  if (best) return best.delimiter;
+  const detail =
+    "The file is no table that Ballast reads: no comma, semicolon, tab, bar or space splits its lines evenly. " +
+    "Set `delimiter`, or `format` if it is not CSV.";
+  throw new Problem("UNSUPPORTED_FORMAT", detail, "options.delimiter");
+}
+
+async function* readRows(file: TextFile, delimiter: string, layout: Layout, job: Job): AsyncGenerator<Row[]> {
+  const splitter = splitterFor(delimiter, job);
+  for await (const lines of linesBelow(file, layout.firstLine - 1)) yield splitter.split(lines);
+  splitter.end();
+}
+
+export async function ingestCsv(file: TextFile, job: Job): Promise<Profile> {
+  const { skipFooter } = job.options;
+  const sample = await readSample(file, job);
+  const delimiter = job.options.delimiter ?? findDelimiter(sample, job);
+  const splitter = splitterFor(delimiter, job);
+  const isSeparatorNote = ({ line }: Row): boolean => line === 1 && /^"?sep=."?$/i.test(sample.texts[0]);
+  const sampleRows = splitter.split(sample).filter((row) => !isBlankRow(row) && !isSeparatorNote(row));
+  if (sample.isAll) splitter.end();
+  const aboveFooter = sample.isAll && skipFooter ? sampleRows.slice(0, -skipFooter) : sampleRows;
+  const layout = findLayout(aboveFooter, "line", job);
+  const { names, header, skipRows } = layout;
+  const source: CellSource = {
+    names,
+    lineWord: "line",
+    rows: () => tableRows(sample.isAll ? [sampleRows] : readRows(file, delimiter, layout, job), layout, "line", job),
+    reading: { format: "csv", encoding: file.encoding, delimiter, header, skipRows, ...(skipFooter && { skipFooter }) },
+  };
+  const profile = sample.isAll ? undefined : await ingestInBulk({ file, source, layout, sampleRows }, job);
+  return profile ?? ingestCells(source, job);
+}

@@ -1,0 +1,57 @@
+import { Problem } from "../problem.ts";
+import { findLayout, isBlankRow, tableRows } from "./cells/layout.ts";
+import { type Cell, type CellSource, isBlank, type Row } from "./cells/source.ts";
+import { type Job, quote, quoteSome } from "./job.ts";
+import type { Unpacked } from "./unpack.ts";
+
+interface Sheet {
+  name: string;
+  rows: Row[];
+}
+
+function toCell(value: unknown): Cell {
+  if (value instanceof Date) return Number.isNaN(value.getTime()) ? null : value;
+  return typeof value === "boolean" ? String(value) : ((value as Cell | undefined) ?? null);
+}
+
+async function readSheets({ path, isWorkbook }: Unpacked): Promise<Sheet[]> {
+  if (!isWorkbook) throw new Problem("UNREADABLE_FILE", "The file is no .xlsx workbook.", "options.format");
+  const { default: readXlsxFile } = await import("read-excel-file/node");
+  const sheets = await readXlsxFile(path).catch(() => {
+    throw new Problem("UNREADABLE_FILE", "The workbook is damaged. Open it and save it again, as .xlsx or CSV.");
+  });
+  return sheets.map(({ sheet, data }) => {
+    const rows = data.map((values, i) => ({ line: i + 1, cells: values.map(toCell) }));
+    return { name: sheet, rows: rows.filter((row) => !isBlankRow(row)) };
+  });
+}
+
+/** Sheets that are empty, or hold a column of notes, leave no doubt about which is meant. */
+function chooseSheet(sheets: Sheet[], { options: { sheet: wanted } }: Job): Sheet {
+  const isWide = ({ cells }: Row): boolean => cells.filter((cell) => !isBlank(cell)).length > 1;
+  const tables = sheets.filter(({ rows }) => rows.filter(isWide).length > 1);
+  const fitting = wanted === undefined ? tables : sheets.filter(({ name }) => name === wanted);
+  if (fitting.length === 1) return fitting[0];
+  if (tables.length === 0) throw new Problem("UNUSABLE_DATA", "No sheet of the workbook has rows of data.");
+  const cause = wanted === undefined ? "has tables on several sheets" : `has no sheet ${quote(wanted)}`;
+  const names = tables.map(({ name }) => name);
+  const detail = `The workbook ${cause}. Set \`sheet\` to one of ${quoteSome(names, 20)}.`;
+  throw new Problem("AMBIGUOUS_FILE", detail, "options.sheet");
+}
+
+export async function readWorkbook(file: Unpacked, job: Job): Promise<CellSource> {
+  const { skipRows: above = 0, skipFooter } = job.options;
+  const sheet = chooseSheet(await readSheets(file), job);
+  const below = sheet.rows.filter(({ line }) => line > above);
+  const firstFilled = ({ cells }: Row): number => cells.findIndex((cell) => !isBlank(cell));
+  const margin = below.reduce((least, row) => Math.min(least, firstFilled(row)), Infinity);
+  const rows = margin === 0 ? below : below.map(({ line, cells }) => ({ line, cells: cells.slice(margin) }));
+  const layout = findLayout(skipFooter ? rows.slice(0, -skipFooter) : rows, "row", job);
+  const { names, header, skipRows } = layout;
+  return {
+    names,
+    lineWord: "row",
+    rows: () => tableRows([rows], layout, "row", job),
+    reading: { format: "xlsx", sheet: sheet.name, header, skipRows, ...(skipFooter && { skipFooter }) },
+  };
+}

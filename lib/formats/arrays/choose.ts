@@ -20,8 +20,8 @@ export interface Choice {
   labels?: Variable;
 }
 
-/** Names such as `y`, `y_train` and `salinas_gt`. */
-const LABEL_NAME = /(^|_)(y|gt|labels?|class|targets?)(_|\d*$)/i;
+/** Names such as `y`, `y_train` and `salinas_gt`, but not `class_names`. */
+const LABEL_NAME = /(^|_)(y|gt|labels?|class|targets?)(_(?!names?$)|\d*$)/i;
 const COLUMN_NAME = /^c\d+$/;
 
 /** Settles which array holds the features and which the labels, from the options and the shapes alone. */
@@ -30,6 +30,7 @@ export function choose(file: Listing, labelsFile: Listing | undefined, options: 
   const namedLabels =
     named(home, options, "labelsVariable") ?? home.variables.find(({ name }) => name !== "" && name === options.label);
   const namedFeatures = named(file, options, "variable");
+  if (namedFeatures !== undefined) checkUsable(namedFeatures, file);
   const rest = file.variables.filter((variable) => variable !== namedLabels);
   if (rest.length === 0 || (namedFeatures !== undefined && namedFeatures === namedLabels)) {
     const detail = `${describe(namedLabels!, file)} cannot be both the features and the labels.`;
@@ -39,19 +40,25 @@ export function choose(file: Listing, labelsFile: Listing | undefined, options: 
     ? [namedFeatures]
     : prefer(prefer(rest, isSubstantial), ({ shape }) => !isVector(shape));
 
-  const others = home.variables.filter((variable) => features.length > 1 || variable !== features[0]);
-  const labelled = others.filter(({ name }) => LABEL_NAME.test(name));
   const isCertain = namedLabels !== undefined || labelsFile !== undefined;
-  const labels = namedLabels ? [namedLabels] : labelled.length > 0 ? labelled : prefer(others, isSubstantial);
   if (!isCertain && COLUMN_NAME.test(options.label ?? "")) return loneTable(file, features);
 
-  const isExpected = isCertain || labelled.length > 0;
+  const others = home.variables.filter((variable) => features.length > 1 || variable !== features[0]);
+  const arrays = isCertain ? prefer(others, isSubstantial) : others.filter(isSubstantial);
+  const labels = namedLabels ? [namedLabels] : prefer(arrays, looksLikeLabels);
+  const isExpected = isCertain || labels.some(looksLikeLabels);
+
   const fits = features.flatMap((one) => labels.flatMap((other) => fit(one, other) ?? []));
   const strong = fits.filter(({ layout }) => !layout.weak);
-  const choices = strong.length > 0 || !isExpected ? strong : fits;
-  if (choices.length > 0) return only(choices, file, home);
+  const weak = fits.filter((choice) => isCertain || (isExpected && isVector(choice.labels.shape)));
+  if (strong.length > 0 || weak.length > 0) return only(strong.length > 0 ? strong : weak, file, home);
   if (isExpected) throw mismatch(file, features, home, labels);
-  return loneTable(file, namedFeatures ? features : prefer(rest, isSubstantial));
+  const isCube = features.length === 1 && features[0].shape.length === 3;
+  return loneTable(file, namedFeatures || isCube ? features : prefer(rest, isSubstantial));
+}
+
+function looksLikeLabels({ name }: Variable): boolean {
+  return LABEL_NAME.test(name);
 }
 
 /** Anything but a single number or text, such as a version or a note. */

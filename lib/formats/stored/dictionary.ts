@@ -15,14 +15,16 @@ let pass = 0;
  * spares most rows from being decoded.
  */
 export class Dictionary {
+  /** The values, by code. */
+  readonly texts: string[];
   readonly #codes: Map<string, number>;
+  readonly #remembered: number;
 
-  constructor(known: string[] = []) {
+  /** After `remembered` values it starts afresh, so that a value may get a second code. */
+  constructor({ known = [], remembered = Infinity }: { known?: string[]; remembered?: number } = {}) {
+    this.texts = [...known];
     this.#codes = new Map(known.map((text, code) => [text, code]));
-  }
-
-  get texts(): string[] {
-    return [...this.#codes.keys()];
+    this.#remembered = remembered;
   }
 
   /** Writes the code of each of the chunk's `rows` into `out` at the same place, and NaN for null. */
@@ -56,8 +58,10 @@ export class Dictionary {
   }
 
   #codeOf(text: string): number {
-    const code = this.#codes.get(text) ?? this.#codes.size;
-    this.#codes.set(text, code);
-    return code;
+    const code = this.#codes.get(text);
+    if (code !== undefined) return code;
+    if (this.#codes.size >= this.#remembered) this.#codes.clear();
+    this.#codes.set(text, this.texts.length);
+    return this.texts.push(text) - 1;
   }
 }

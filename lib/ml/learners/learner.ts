@@ -21,6 +21,8 @@ export interface Learner<Parameters extends z.ZodObject = z.ZodObject> {
   parameters: Parameters;
   /** The parameter that fixes the number of rounds. While it is undefined, early stopping chooses. */
   roundsParameter?: string;
+  /** Fills in the defaults that depend on other parameters. The result parses to itself, and resolves to itself. */
+  resolve?(parameters: z.output<Parameters>): z.output<Parameters>;
   /** `validation` holds untreated rows that `training` does not descend from. It is given for early stopping. */
   fit(
     training: Rows,

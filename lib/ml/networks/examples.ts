@@ -1,0 +1,58 @@
+import { sharedFloats } from "../arrays.ts";
+import { chunkCount, type Chunks, createChunks, takeChunks } from "../parallel/chunks.ts";
+import type { Threads } from "../parallel/threads.ts";
+import { rowEncoder } from "../table/encode.ts";
+import { encodedWidth } from "../table/encoding.ts";
+import { rowCount, type Rows } from "../table/rows.ts";
+
+/** 1 GiB of floats. */
+const MOST_STORED_CELLS = 2 ** 28;
+const CHUNK_CELLS = 2 ** 18;
+const CHUNKS_PER_THREAD = 4;
+
+/** Rows as a network reads them, epoch after epoch. `source` is either the encoded rows or what to encode them from. */
+export interface Examples {
+  labels: Int32Array;
+  width: number;
+  source: Float32Array | Rows;
+}
+
+/** Writes the inputs of the rows at `positions[from]` to `positions[to − 1]` into `out`. */
+export type BatchReader = (positions: Int32Array, from: number, to: number, out: Float32Array) => void;
+
+/** Encodes the rows once if they fit in `mostCells`. Otherwise each batch is built from the recipe, with equal values. */
+export async function examplesOf(rows: Rows, threads: Threads, mostCells = MOST_STORED_CELLS): Promise<Examples> {
+  const { labels } = rows.recipe;
+  const width = encodedWidth(rows.encoding);
+  if (rowCount(rows) * width > mostCells) return { labels, width, source: rows };
+  const cells = sharedFloats(rowCount(rows) * width);
+  const chunks = createChunks(rowCount(rows), Math.ceil(CHUNK_CELLS / width));
+  const mostThreads = Math.floor(chunkCount(chunks) / CHUNKS_PER_THREAD);
+  await threads.run({ moduleUrl: import.meta.url, work: encodeChunks }, { rows, chunks, cells }, mostThreads);
+  return { labels, width, source: cells };
+}
+
+export function encodeChunks({ rows, chunks, cells }: { rows: Rows; chunks: Chunks; cells: Float32Array }): void {
+  const encode = rowEncoder(rows);
+  const width = encodedWidth(rows.encoding);
+  for (const [from, to] of takeChunks(chunks)) {
+    for (let position = from; position < to; position++) encode(position, cells, position * width);
+  }
+}
+
+export function batchReader({ width, source }: Examples): BatchReader {
+  if (source instanceof Float32Array) {
+    return (positions, from, to, out) => copyRows(source, width, positions.subarray(from, to), out);
+  }
+  const encode = rowEncoder(source);
+  return (positions, from, to, out) => {
+    for (let i = from; i < to; i++) encode(positions[i], out, (i - from) * width);
+  };
+}
+
+function copyRows(cells: Float32Array, width: number, positions: Int32Array, out: Float32Array): void {
+  for (let i = 0; i < positions.length; i++) {
+    const start = positions[i] * width;
+    out.set(cells.subarray(start, start + width), i * width);
+  }
+}

@@ -1,0 +1,122 @@
+import { Problem } from "../../problem.ts";
+import { range, sharedFloats } from "../arrays.ts";
+import type { Threads } from "../parallel/threads.ts";
+import { type Random, shuffle } from "../random.ts";
+import { createBarrierCells } from "./barrier.ts";
+import type { Program } from "./compile.ts";
+import type { Examples } from "./examples.ts";
+import type { Training } from "./replica.ts";
+import { takeSteps } from "./steps.ts";
+import { padded } from "./workspace.ts";
+
+// Work is counted in rows × weights.
+const MOST_SHARDS = 8;
+const FEWEST_SHARD_ROWS = 48;
+const SHARD_WORK = 250_000;
+/** Threads are borrowed for this much work at a time, a fraction of a second, and then offered to other trials. */
+const STRETCH_WORK = 4e9;
+/** A smaller fit ends before a new thread has started. */
+const LEAST_PARALLEL_WORK = 2e9;
+/** Threads that sleep for more of their time than this are sharing cores, and one alone does better. */
+const MOST_SLEPT_SHARE = 0.3;
+const STRETCHES_ALONE = 3;
+
+export interface TrainingOptions {
+  batchSize: number;
+  learningRate: number;
+  /** How long the fit is likely to run. It decides whether threads are worth starting, and never the result. */
+  expectedEpochs: number;
+}
+
+/** Each shard has a fixed cost, which one thread pays in full, so their number grows far more slowly than the work. */
+export function shardCountFor(batchSize: number, weightCount: number): number {
+  let count = MOST_SHARDS;
+  while (count > 1 && (batchSize < count * FEWEST_SHARD_ROWS || batchSize * weightCount < count ** 3 * SHARD_WORK)) {
+    count /= 2;
+  }
+  return count;
+}
+
+/** Mini-batch Adam on one network, an epoch at a time. */
+export class Trainer {
+  readonly #training: Training;
+  readonly #random: Random;
+  readonly #threads: Threads;
+  readonly #mostThreads: number;
+  #stretchesAlone = 0;
+  readonly stepsPerEpoch: number;
+  epochs = 0;
+
+  constructor(
+    program: Program,
+    weights: Float32Array,
+    examples: Examples,
+    options: TrainingOptions,
+    random: Random,
+    threads: Threads,
+  ) {
+    const rowCount = examples.labels.length;
+    const batchSize = Math.min(options.batchSize, rowCount);
+    const shardCount = shardCountFor(batchSize, program.weightCount);
+    const length = padded(program.weightCount);
+    const state = { weights: sharedFloats(length), means: sharedFloats(length), squares: sharedFloats(length) };
+    state.weights.set(weights);
+    this.#training = {
+      program,
+      examples,
+      batchSize,
+      learningRate: options.learningRate,
+      shardCount,
+      order: range(rowCount),
+      state,
+      gradients: sharedFloats(shardCount > 1 ? shardCount * length : 0),
+    };
+    this.#random = random;
+    this.#threads = threads;
+    this.#mostThreads = options.expectedEpochs * rowCount * program.weightCount < LEAST_PARALLEL_WORK ? 1 : shardCount;
+    this.stepsPerEpoch = Math.ceil(rowCount / batchSize);
+  }
+
+  /** A view of the current weights. */
+  get weights(): Float32Array {
+    return this.#training.state.weights.subarray(0, this.#training.program.weightCount);
+  }
+
+  async runEpoch(): Promise<void> {
+    const { program, batchSize, order } = this.#training;
+    shuffle(order, this.#random);
+    const batchesPerStretch = Math.ceil(STRETCH_WORK / (batchSize * program.weightCount));
+    for (let batch = 0; batch < this.stepsPerEpoch; batch += batchesPerStretch) {
+      await this.#runStretch(batch, Math.min(batch + batchesPerStretch, this.stepsPerEpoch));
+      this.#checkFinite();
+    }
+    this.epochs++;
+  }
+
+  async #runStretch(firstBatch: number, endBatch: number): Promise<void> {
+    const mostThreads = this.#stretchesAlone-- > 0 ? 1 : this.#mostThreads;
+    const stretch = {
+      training: this.#training,
+      firstBatch,
+      endBatch,
+      stepsBeforeEpoch: this.epochs * this.stepsPerEpoch,
+      barrierCells: createBarrierCells(),
+      sleptShares: sharedFloats(mostThreads),
+    };
+    await this.#threads.run({ moduleUrl: import.meta.resolve("./steps.js"), work: takeSteps }, stretch, mostThreads);
+    if (stretch.sleptShares.some((share) => share > MOST_SLEPT_SHARE)) this.#stretchesAlone = STRETCHES_ALONE;
+  }
+
+  /** A loss that is not finite has a gradient that is not, and the mean squares never lose such a value again. */
+  #checkFinite(): void {
+    const { squares } = this.#training.state;
+    let total = 0;
+    for (let i = 0; i < squares.length; i++) total += squares[i];
+    if (Number.isFinite(total)) return;
+    throw new Problem(
+      "DIVERGED",
+      `Training diverged in epoch ${this.epochs + 1}: the loss or its gradient is no longer finite. ` +
+        "Standardise the features, or lower learningRate.",
+    );
+  }
+}

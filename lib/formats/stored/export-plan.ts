@@ -98,10 +98,10 @@ type TypePlan = Pick<ColumnPlan, "sql"> & { residualSql?: string };
 function timePlan(column: Column, index: number): TypePlan {
   if (column.whole) return { sql: (days) => `DATE '1970-01-01' + ${days}::INTEGER` };
   const microseconds = (days: string): string => `(${days} * ${DAY_MICROSECONDS})::BIGINT`;
-  const rounded = microseconds(`(${numberSql({ ...column, missing: 0 }, index)})`);
+  const rounded = microseconds(numberSql(column, index));
   return {
     sql: (days, residual) => `make_timestamp(${microseconds(days)} + ${residual}::BIGINT)`,
-    residualSql: `coalesce(epoch_us(${storedName(index)}) - ${rounded}, 0)::DOUBLE`,
+    residualSql: `coalesce(epoch_us(${storedName(index)}) - ${rounded}, 0)`,
   };
 }
 

@@ -3,7 +3,6 @@ import { range, sharedInts } from "../../ml/arrays.ts";
 import type { Matrix } from "../../ml/table/matrix.ts";
 import type { Feature } from "../../ml/table/table.ts";
 import { Problem } from "../../problem.ts";
-import { sqlText } from "../duckdb.ts";
 import { storedName } from "../profile.ts";
 import { CHUNK_ROWS, forEachChunk } from "./chunks.ts";
 import { Dictionary } from "./dictionary.ts";
@@ -18,7 +17,7 @@ export async function readLabels({ path, profile }: StoredDataset, db: DuckDBCon
   const labels = sharedInts(profile.rows);
   const codes = new Float64Array(CHUNK_ROWS);
   const all = range(CHUNK_ROWS);
-  await forEachChunk(db, `SELECT ${column} FROM read_parquet(${sqlText(path)})`, (chunk, firstRow) => {
+  await forEachChunk(db, path, [column], (chunk, firstRow) => {
     dictionary.encode(chunk, 0, all.subarray(0, chunk.rowCount), codes);
     labels.set(codes.subarray(0, chunk.rowCount), firstRow);
   });

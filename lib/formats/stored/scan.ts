@@ -1,8 +1,7 @@
 import type { DuckDBConnection, DuckDBDataChunk } from "@duckdb/node-api";
 import { blockOf, createMatrix, type Matrix, offsetOf } from "../../ml/table/matrix.ts";
-import { sqlText } from "../duckdb.ts";
 import { type Column, type Profile, storedName } from "../profile.ts";
-import { CHUNK_ROWS, forEachChunk, vectorOf } from "./chunks.ts";
+import { CHUNK_ROWS, doublesOf, forEachChunk, typeIdOf } from "./chunks.ts";
 import type { Dictionary } from "./dictionary.ts";
 
 export interface StoredDataset {
@@ -11,22 +10,20 @@ export interface StoredDataset {
   profile: Profile;
 }
 
-/** SQL on the stored columns that gives a DOUBLE and never null, or else text for the dictionary to number. */
+/** SQL on the stored columns that gives a number, or else text for the dictionary to number. */
 export interface Expression {
   sql: string;
   dictionary?: Dictionary;
 }
 
 /** DuckDB keeps buffers for every column of a query, so a wide table is read in several. */
-const QUERY_COLUMNS = 2048;
+const QUERY_COLUMNS = 4096;
 /** Columns that are transposed together: one cache line of each row. */
 const TILE_COLUMNS = 8;
 
 /** A numeric or time column as steps and learners see it. */
 export function numberSql(column: Column, index: number): string {
-  const name = storedName(index);
-  const number = column.type === "time" ? `epoch(${name}) / 86400` : `${name}::DOUBLE`;
-  return column.missing > 0 ? `coalesce(${number}, 'NaN'::DOUBLE)` : number;
+  return column.type === "time" ? `(epoch(${storedName(index)}) / 86400)` : storedName(index);
 }
 
 /** One matrix column for each expression, over the given ascending rows or all. Other rows only stream past. */
@@ -56,33 +53,42 @@ async function fill(
   firstColumn: number,
 ): Promise<void> {
   const places = new Int32Array(CHUNK_ROWS).map((_, row) => row);
-  const codes = Array.from({ length: TILE_COLUMNS }, () => new Float64Array(CHUNK_ROWS));
+  const spares = Array.from({ length: TILE_COLUMNS }, () => new Float64Array(CHUNK_ROWS));
+  const types: ReturnType<typeof typeIdOf>[] = [];
   let filled = 0;
 
   const numbersOf = (chunk: DuckDBDataChunk, j: number, picked: Int32Array): Float64Array => {
     const { dictionary } = columns[j];
-    if (dictionary === undefined) return vectorOf(chunk, j, Float64Array);
-    dictionary.encode(chunk, j, picked, codes[j % TILE_COLUMNS]);
-    return codes[j % TILE_COLUMNS];
+    const spare = spares[j % TILE_COLUMNS];
+    if (dictionary === undefined) return doublesOf(chunk, j, (types[j] ??= typeIdOf(chunk, j)), spare);
+    dictionary.encode(chunk, j, picked, spare);
+    return spare;
   };
 
-  const sql = `SELECT ${columns.map((column) => column.sql).join(", ")} FROM read_parquet(${sqlText(path)})`;
-  await forEachChunk(db, sql, (chunk, firstRow) => {
-    const end = firstRow + chunk.rowCount;
-    let count = rows === undefined ? chunk.rowCount : 0;
-    while (rows !== undefined && filled + count < rows.length && rows[filled + count] < end) {
-      places[count] = rows[filled + count++] - firstRow;
-    }
-    const picked = places.subarray(0, count);
-    for (let j = 0; j < columns.length && count > 0; j += TILE_COLUMNS) {
+  const expressions = columns.map(({ sql }) => sql);
+  await forEachChunk(db, path, expressions, (chunk, firstRow) => {
+    const [first, end] = [firstRow, firstRow + chunk.rowCount].map((row) => (rows ? countBelow(rows, row) : row));
+    if (end > values.rows) throw new Error("The stored dataset has more rows than its profile.");
+    for (let i = first; rows !== undefined && i < end; i++) places[i - first] = rows[i] - firstRow;
+    const picked = places.subarray(0, end - first);
+    for (let j = 0; j < columns.length && end > first; j += TILE_COLUMNS) {
       const length = Math.min(TILE_COLUMNS, columns.length - j);
       const tile = Array.from({ length }, (_, k) => numbersOf(chunk, j + k, picked));
-      transpose(tile, picked, values, filled, firstColumn + j);
+      transpose(tile, picked, values, first, firstColumn + j);
     }
-    filled += count;
-    return filled < values.rows;
+    filled += end - first;
   });
   if (filled !== values.rows) throw new Error(`The stored dataset has ${filled} of the ${values.rows} rows asked for.`);
+}
+
+function countBelow(ascending: Int32Array, bound: number): number {
+  let low = 0;
+  for (let high = ascending.length; low < high; ) {
+    const middle = (low + high) >>> 1;
+    if (ascending[middle] < bound) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }
 
 function transpose(tile: Float64Array[], picked: Int32Array, values: Matrix, firstRow: number, column: number): void {

@@ -8,8 +8,11 @@ import { repeatedEnn } from "../samplers/cleaning/repeated-enn.ts";
 import { tomek } from "../samplers/cleaning/tomek.ts";
 import { adasyn } from "../samplers/over/adasyn.ts";
 import { borderlineSmote } from "../samplers/over/borderline-smote.ts";
+import { kmeansSmote } from "../samplers/over/kmeans-smote.ts";
 import { ros } from "../samplers/over/ros.ts";
 import { smote } from "../samplers/over/smote.ts";
+import { svmSmote } from "../samplers/over/svm-smote.ts";
+import { clusterCentroids } from "../samplers/under/cluster-centroids.ts";
 import { nearMiss } from "../samplers/under/near-miss.ts";
 import { rus } from "../samplers/under/rus.ts";
 import type { Step } from "./step.ts";
@@ -20,8 +23,11 @@ export const steps: Step[] = [
   smote,
   adasyn,
   borderlineSmote,
+  svmSmote,
+  kmeansSmote,
   rus,
   nearMiss,
+  clusterCentroids,
   enn,
   repeatedEnn,
   allKnn,

@@ -5,12 +5,20 @@ const MEAN_DECAY = 0.9;
 const SQUARE_DECAY = 0.999;
 const EPSILON = 1e-8;
 
+/**
+ * Polynomial-decay averaging (Shamir and Zhang, 2013), which leans on about the last tenth of the steps so far. Steps of
+ * a constant size leave the weights jittering, and the recall of a rare class with them; their average holds still.
+ */
+const AVERAGING_DEGREE = 8;
+
 /** What training carries from one step to the next. The arrays have one length, a multiple of four. */
 export interface AdamState {
   weights: Float32Array;
   /** Running means of the gradient and of its square. */
   means: Float32Array;
   squares: Float32Array;
+  /** A running average of the weights, which no step reads. */
+  averages: Float32Array;
 }
 
 export interface AdamStep {
@@ -25,7 +33,7 @@ export interface AdamStep {
 /** Updates the weights in [from, to). All arrays lie in the kernel's memory, and `gradients` holds shard after shard. */
 export function adamUpdate(
   kernel: AdamKernel,
-  { weights, means, squares, gradients }: AdamState & { gradients: Float32Array },
+  { weights, means, squares, averages, gradients }: AdamState & { gradients: Float32Array },
   [from, to]: [number, number],
   { number, learningRate, shardCount, rowCount }: AdamStep,
 ): void {
@@ -34,6 +42,7 @@ export function adamUpdate(
     weights.byteOffset,
     means.byteOffset,
     squares.byteOffset,
+    averages.byteOffset,
     gradients.byteOffset,
     shardCount,
     weights.byteLength,
@@ -44,5 +53,6 @@ export function adamUpdate(
     SQUARE_DECAY,
     (learningRate * squareCorrection) / (1 - MEAN_DECAY ** number),
     EPSILON * squareCorrection,
+    (AVERAGING_DEGREE + 1) / (AVERAGING_DEGREE + number),
   );
 }

@@ -24,7 +24,7 @@ export interface Program {
 export interface CompiledNetwork {
   program: Program;
   /** The graph of a fitted learner, with these weights in it. */
-  exportWith(weights: Float32Array): Uint8Array;
+  exportWith: (weights: Float32Array) => Uint8Array;
 }
 
 const compiled = new Map<string, CompiledNetwork>();

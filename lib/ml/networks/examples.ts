@@ -4,11 +4,13 @@ import type { Threads } from "../parallel/threads.ts";
 import { rowEncoder } from "../table/encode.ts";
 import { encodedWidth } from "../table/encoding.ts";
 import { rowCount, type Rows } from "../table/rows.ts";
+import { LINE_FLOATS } from "./workspace.ts";
 
 /** 1 GiB of floats. */
 const MOST_STORED_CELLS = 2 ** 28;
 const CHUNK_CELLS = 2 ** 18;
 const CHUNKS_PER_THREAD = 4;
+const PREFETCHED_ROWS = 64;
 
 /** Rows as a network reads them, epoch after epoch. `source` is either the encoded rows or what to encode them from. */
 export interface Examples {
@@ -51,8 +53,24 @@ export function batchReader({ width, source }: Examples): BatchReader {
 }
 
 function copyRows(cells: Float32Array, width: number, positions: Int32Array, out: Float32Array): void {
-  for (let i = 0; i < positions.length; i++) {
-    const start = positions[i] * width;
-    out.set(cells.subarray(start, start + width), i * width);
+  for (let from = 0; from < positions.length; from += PREFETCHED_ROWS) {
+    const to = Math.min(from + PREFETCHED_ROWS, positions.length);
+    // Storing the sum keeps the compiler from dropping the reads. The first row overwrites it.
+    out[from * width] = prefetch(cells, width, positions, from, to);
+    for (let i = from; i < to; i++) {
+      const start = positions[i] * width;
+      out.set(cells.subarray(start, start + width), i * width);
+    }
   }
+}
+
+/** Reads a cell from each cache line of the rows. In so tight a loop the misses overlap, where copies wait for each. */
+function prefetch(cells: Float32Array, width: number, positions: Int32Array, from: number, to: number): number {
+  let total = 0;
+  for (let i = from; i < to; i++) {
+    const start = positions[i] * width;
+    for (let j = 0; j < width; j += LINE_FLOATS) total += cells[start + j];
+    total += cells[start + width - 1];
+  }
+  return total;
 }

@@ -43,6 +43,7 @@ const parameters = z.strictObject({
     .describe("Passes over the training rows. Without it or network, early stopping chooses."),
   batchSize: z.int().min(1).max(65_536).optional().describe("Rows for each step. Without network, the default is 100."),
   learningRate: z.number().positive().max(1).default(0.001).describe("Adam's step size."),
+  averageWeights: z.boolean().default(true).describe("Keep a running average of the weights, not their last values."),
   patience: epochCount
     .optional()
     .describe("Early stopping ends after this many epochs without a gain. The default is 10, or more on small tables."),

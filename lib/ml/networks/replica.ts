@@ -5,7 +5,7 @@ import type { Program } from "./compile.ts";
 import { type BatchReader, batchReader, type Examples } from "./examples.ts";
 import { padded, tensorOver, type Workspace } from "./workspace.ts";
 
-const STATE_ARRAYS = ["weights", "means", "squares"] as const;
+const STATE_ARRAYS = ["weights", "means", "squares", "averages"] as const;
 
 /** What the threads of one fit share. */
 export interface Training {
@@ -56,6 +56,7 @@ export class Replica {
       weights: length,
       means: length,
       squares: length,
+      averages: length,
       gradients: shardCount * length,
       inputs: ownCount * inputCells,
       targets: ownCount * targetCells,

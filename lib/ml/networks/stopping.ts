@@ -1,11 +1,22 @@
-import { range } from "../arrays.ts";
+import { countByClass, range } from "../arrays.ts";
+import { priorCalibration } from "../decisions/calibration.ts";
+import { RowSoftmax } from "../decisions/softmax.ts";
 import type { Program } from "./compile.ts";
 import { batchReader, type Examples } from "./examples.ts";
 import { tensorOver, Workspace } from "./workspace.ts";
 
 const BATCH_ROWS = 512;
+const BATCH_CELLS = 2 ** 20;
+/** One wild row must not choose the epoch. */
+const MOST_ROW_LOSS = 30;
 
-export function validator(
+/**
+ * What early stopping minimises: the log loss of the validation rows, after the scores are shifted from the class
+ * frequencies of the training rows to the real ones (Saerens et al., 2002). Without the shift, a network trained on
+ * resampled rows would be blamed for the resampling. Ranking metrics and class-balanced losses rest on a handful of
+ * rare rows, and choose worse epochs. Rows of a class that training never saw are left out.
+ */
+export function validationLoss(
   program: Program,
   validation: Examples,
   trainingCounts: number[],
@@ -14,19 +25,17 @@ export function validator(
   const { labels } = validation;
   const positions = range(labels.length);
   const read = batchReader(validation);
-  const batchRows = Math.min(BATCH_ROWS, labels.length);
-  const logPriors = trainingCounts.map((count) => (count > 0 ? Math.log(count) : Infinity));
+  const batchRows = Math.min(BATCH_ROWS, Math.ceil(BATCH_CELLS / inputWidth), labels.length);
+  const lengths = { weights: weightCount, inputs: batchRows * inputWidth, scores: batchRows * classCount };
+  const { biases } = priorCalibration(trainingCounts, countByClass(labels, classCount));
+
   return (current) =>
     Workspace.use(program, async (workspace) => {
       const session = await workspace.session("scoreGraph");
-      const { weights, inputs, scores } = workspace.arrays({
-        weights: weightCount,
-        inputs: batchRows * inputWidth,
-        scores: batchRows * classCount,
-      });
+      const { weights, inputs, scores } = workspace.arrays(lengths);
+      const softmax = new RowSoftmax(scores, 1, biases);
       weights.set(current);
-      const sums = new Float64Array(classCount),
-        counts = new Float64Array(classCount);
+      let loss = 0;
       for (let from = 0; from < labels.length; from += batchRows) {
         const rows = Math.min(batchRows, labels.length - from);
         read(positions, from, from + rows, inputs);
@@ -34,16 +43,13 @@ export function validator(
           { inputs: tensorOver(inputs, [rows, inputWidth]), weights: tensorOver(weights, [weightCount]) },
           { scores: tensorOver(scores, [rows, classCount]) },
         );
-        for (let i = 0; i < rows; i++) {
-          const label = labels[from + i];
+        for (let row = 0; row < rows; row++) {
+          const label = labels[from + row];
           if (trainingCounts[label] === 0) continue;
-          const own = scores[i * classCount + label] - logPriors[label];
-          let total = 0;
-          for (let c = 0; c < classCount; c++) total += Math.exp(scores[i * classCount + c] - logPriors[c] - own);
-          sums[label] += Math.log(Math.min(total, 1e6));
-          counts[label]++;
+          softmax.read(row);
+          loss += Math.min(MOST_ROW_LOSS, -softmax.normalise() - softmax.logits[label]);
         }
       }
-      return sums.reduce((loss, total, c) => loss + total / Math.max(1, counts[c]), 0);
+      return loss / labels.length;
     });
 }

@@ -9,12 +9,15 @@ import type { Training } from "./replica.ts";
 import { takeSteps } from "./steps.ts";
 import { padded } from "./workspace.ts";
 
-// Work is counted in rows × weights.
-const MOST_SHARDS = 8;
 const FEWEST_SHARD_ROWS = 48;
+/** Each thread has room for the gradients of all shards. */
+const MOST_GRADIENT_CELLS = 2 ** 26;
+/** Work is counted in rows × weights. */
 const SHARD_WORK = 250_000;
 /** Threads are borrowed for this much work at a time, a fraction of a second, and then offered to other trials. */
 const STRETCH_WORK = 4e9;
+/** Enough steps to repay loading and saving the optimiser's state. */
+const FEWEST_STRETCH_BATCHES = 16;
 /** A smaller fit ends before a new thread has started. */
 const LEAST_PARALLEL_WORK = 2e9;
 /** Threads that sleep for more of their time than this are sharing cores, and one alone does better. */
@@ -24,17 +27,19 @@ const STRETCHES_ALONE = 3;
 export interface TrainingOptions {
   batchSize: number;
   learningRate: number;
+  /** Whether the result is the running average of the weights, or their last values. */
+  averageWeights: boolean;
   /** How long the fit is likely to run. It decides whether threads are worth starting, and never the result. */
   expectedEpochs: number;
 }
 
 /** Each shard has a fixed cost, which one thread pays in full, so their number grows far more slowly than the work. */
 export function shardCountFor(batchSize: number, weightCount: number): number {
-  let count = MOST_SHARDS;
-  while (count > 1 && (batchSize < count * FEWEST_SHARD_ROWS || batchSize * weightCount < count ** 3 * SHARD_WORK)) {
-    count /= 2;
-  }
-  return count;
+  const repays = (count: number): boolean =>
+    batchSize >= count * FEWEST_SHARD_ROWS &&
+    batchSize * weightCount >= count ** 3 * SHARD_WORK &&
+    count * weightCount <= MOST_GRADIENT_CELLS;
+  return [8, 4, 2].find(repays) ?? 1;
 }
 
 /** Mini-batch Adam on one network, an epoch at a time. */
@@ -45,6 +50,8 @@ export class Trainer {
   readonly #mostThreads: number;
   #stretchesAlone = 0;
   readonly stepsPerEpoch: number;
+  /** The result so far: a view, which the next epoch changes. */
+  readonly weights: Float32Array;
   epochs = 0;
 
   constructor(
@@ -59,7 +66,8 @@ export class Trainer {
     const batchSize = Math.min(options.batchSize, rowCount);
     const shardCount = shardCountFor(batchSize, program.weightCount);
     const length = padded(program.weightCount);
-    const state = { weights: sharedFloats(length), means: sharedFloats(length), squares: sharedFloats(length) };
+    const [current, means, squares, averages] = Array.from({ length: 4 }, () => sharedFloats(length));
+    const state = { weights: current, means, squares, averages };
     state.weights.set(weights);
     this.#training = {
       program,
@@ -71,21 +79,20 @@ export class Trainer {
       state,
       gradients: sharedFloats(shardCount > 1 ? shardCount * length : 0),
     };
+    this.weights = (options.averageWeights ? averages : current).subarray(0, program.weightCount);
     this.#random = random;
     this.#threads = threads;
     this.#mostThreads = options.expectedEpochs * rowCount * program.weightCount < LEAST_PARALLEL_WORK ? 1 : shardCount;
     this.stepsPerEpoch = Math.ceil(rowCount / batchSize);
   }
 
-  /** A view of the current weights. */
-  get weights(): Float32Array {
-    return this.#training.state.weights.subarray(0, this.#training.program.weightCount);
-  }
-
   async runEpoch(): Promise<void> {
     const { program, batchSize, order } = this.#training;
     shuffle(order, this.#random);
-    const batchesPerStretch = Math.ceil(STRETCH_WORK / (batchSize * program.weightCount));
+    const batchesPerStretch = Math.max(
+      FEWEST_STRETCH_BATCHES,
+      Math.ceil(STRETCH_WORK / (batchSize * program.weightCount)),
+    );
     for (let batch = 0; batch < this.stepsPerEpoch; batch += batchesPerStretch) {
       await this.#runStretch(batch, Math.min(batch + batchesPerStretch, this.stepsPerEpoch));
       this.#checkFinite();

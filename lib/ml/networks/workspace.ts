@@ -1,10 +1,13 @@
 import type { InferenceSession, Tensor } from "onnxruntime-node";
+import { sum } from "../arrays.ts";
 import { loadKernel } from "../kernels/load.ts";
 import { createSession, onnxRuntime } from "../onnx/runtime.ts";
 import type { Program } from "./compile.ts";
+import { cellCount } from "./trace/expression.ts";
 
 const PAGE_BYTES = 65_536;
 const IDLE_WORKSPACES = 8;
+const IDLE_BYTES = 2 ** 28;
 /** Arrays start on a cache line, and can be read in whole vectors. */
 export const LINE_FLOATS = 16;
 
@@ -35,10 +38,17 @@ export class Workspace {
       return await work(workspace);
     } finally {
       idle.unshift(workspace);
-      for (const evicted of idle.splice(IDLE_WORKSPACES)) {
+      for (const evicted of idle.splice(Workspace.#keptCount())) {
         for (const session of evicted.#sessions.values()) await session.release();
       }
     }
+  }
+
+  /** The latest is always kept, since its fit may go on. */
+  static #keptCount(): number {
+    let count = Math.min(idle.length, IDLE_WORKSPACES);
+    while (count > 1 && sum(idle.slice(0, count).map((kept) => kept.#memory.buffer.byteLength)) > IDLE_BYTES) count--;
+    return count;
   }
 
   async session(graph: "gradientGraph" | "scoreGraph"): Promise<InferenceSession> {
@@ -68,6 +78,5 @@ let runtime: ReturnType<typeof onnxRuntime> | undefined;
 /** A tensor that is the first cells of an array, not a copy of them. */
 export function tensorOver(cells: Float32Array, shape: number[]): Tensor {
   runtime ??= onnxRuntime();
-  const length = shape.reduce((count, dimension) => count * dimension);
-  return new runtime.Tensor("float32", cells.subarray(0, length), shape);
+  return new runtime.Tensor("float32", cells.subarray(0, cellCount(shape)), shape);
 }

@@ -7,12 +7,14 @@ export function onnxRuntime(): typeof ort {
   return createRequire(import.meta.url)("onnxruntime-node") as typeof ort;
 }
 
-/** A session on the calling thread alone: the thread budget is spent by `Threads`. */
+/**
+ * A session on the calling thread alone: the thread budget is spent by `Threads`. `set_denormal_as_zero` stays off. It
+ * acts only on the thread that opens the first session, JavaScript included, so results would depend on the thread.
+ */
 export function createSession(graph: Uint8Array): Promise<ort.InferenceSession> {
   return onnxRuntime().InferenceSession.create(graph, {
     intraOpNumThreads: 1,
     interOpNumThreads: 1,
     logSeverityLevel: 3,
-    extra: { session: { set_denormal_as_zero: "1" } },
   });
 }

@@ -6,13 +6,15 @@ const GRADIENT_FLOOR: f32 = 1e-15;
 /**
  * Updates the weights in bytes [start, end), a multiple of 16. The gradient is `gradientScale` times the sum of
  * `shardCount` arrays that lie `shardBytes` apart, added in order. `stepSize` and `epsilon` carry the bias corrections.
+ * Each of `averages` then moves `averagingRate` of the way to its weight.
  */
 export function adam(
   weights: usize,
   means: usize,
   squares: usize,
+  averages: usize,
   gradients: usize,
-  shardCount: i32,
+  shardCount: usize,
   shardBytes: usize,
   start: usize,
   end: usize,
@@ -21,6 +23,7 @@ export function adam(
   squareDecay: f64,
   stepSize: f32,
   epsilon: f32,
+  averagingRate: f32,
 ): void {
   const scale = f32x4.splat(gradientScale);
   const floor = f32x4.splat(GRADIENT_FLOOR);
@@ -28,9 +31,10 @@ export function adam(
   const squareRate = f32x4.splat(<f32>(1 - squareDecay));
   const size = f32x4.splat(stepSize);
   const guard = f32x4.splat(epsilon);
+  const averageRate = f32x4.splat(averagingRate);
   for (let at = start; at < end; at += 16) {
     let gradient = v128.load(gradients + at);
-    for (let shard = 1; shard < shardCount; shard++) {
+    for (let shard: usize = 1; shard < shardCount; shard++) {
       gradient = f32x4.add(gradient, v128.load(gradients + shard * shardBytes + at));
     }
     gradient = f32x4.add(f32x4.mul(gradient, scale), floor);
@@ -39,7 +43,9 @@ export function adam(
     v128.store(means + at, mean);
     v128.store(squares + at, square);
     const change = f32x4.div(f32x4.mul(size, mean), f32x4.add(f32x4.sqrt(square), guard));
-    v128.store(weights + at, f32x4.sub(v128.load(weights + at), change));
+    const weight = f32x4.sub(v128.load(weights + at), change);
+    v128.store(weights + at, weight);
+    v128.store(averages + at, approach(v128.load(averages + at), weight, averageRate));
   }
 }
 

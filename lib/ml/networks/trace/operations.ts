@@ -7,10 +7,7 @@ import { cellCount, type Expression } from "./expression.ts";
 /** Takes the smallest normal float to 1 or more. */
 const STEP_SLOPE = 2 ** 126;
 
-/**
- * Added to every probability. Smaller ones turn into denormal numbers on the way back, which are slow, and which
- * threads treat differently: ONNX Runtime has only the thread of its first session flush them.
- */
+/** Added to every probability. Smaller ones turn into denormal numbers on the way back, which are slow. */
 const PROBABILITY_FLOOR = 2 ** -60;
 
 export function constant(values: Float32Array, shape: number[]): Expression {

@@ -3,8 +3,8 @@ import { Problem } from "../problem.ts";
 import { readArrays } from "./arrays/read.ts";
 import { ingestCells } from "./cells/load.ts";
 import { detectFormat } from "./detect.ts";
-import { type Workspace, withDuckDb } from "./duckdb.ts";
-import type { Job, Upload } from "./job.ts";
+import type { Workspace } from "./duckdb.ts";
+import { type Job, type SqlJob, type Upload, withSql } from "./job.ts";
 import type { DatasetOptions } from "./options.ts";
 import { ingestParquet } from "./parquet.ts";
 import type { Profile } from "./profile.ts";
@@ -30,7 +30,7 @@ export interface IngestRequest {
   output: string;
 }
 
-async function ingestArrays(file: Upload, labelsUpload: Upload | undefined, job: Job): Promise<Profile> {
+async function ingestArrays(file: Upload, labelsUpload: Upload | undefined, job: SqlJob): Promise<Profile> {
   const { options, limits, db, workspace } = job;
   const labels = labelsUpload && (await unpack(labelsUpload, undefined, job));
   const table = await readArrays({ file, labels, options, limits }, db, workspace);
@@ -40,12 +40,12 @@ async function ingestArrays(file: Upload, labelsUpload: Upload | undefined, job:
 
 async function ingestUnpacked(file: Unpacked, labels: Upload | undefined, job: Job): Promise<Profile> {
   const format = await detectFormat(file, job.options);
-  if (format === "arrays") return ingestArrays(file, labels, job);
+  if (format === "arrays") return withSql(job, (sql) => ingestArrays(file, labels, sql));
   if (labels) {
     const detail = "Only .npy, .npz and MATLAB files take a second file. A table holds its labels in a column.";
     throw new Problem("INVALID_REQUEST", detail, "labels");
   }
-  if (format === "parquet") return ingestParquet(file.path, job);
+  if (format === "parquet") return withSql(job, (sql) => ingestParquet(file.path, sql));
   if (format === "xlsx") return ingestCells(await readWorkbook(file, job), job);
   const text = textFile(file.path, job.options.encoding);
   if (format === "csv") return ingestCsv(text, job);
@@ -54,17 +54,15 @@ async function ingestUnpacked(file: Unpacked, labels: Upload | undefined, job: J
 }
 
 /** Reads an upload in any format, which it leaves as it is, and writes the dataset as `profile.ts` describes. */
-export function ingest(
+export async function ingest(
   { file: upload, labels, options, limits, output }: IngestRequest,
   workspace: Workspace,
 ): Promise<{ profile: Profile; warnings: string[] }> {
-  return withDuckDb(workspace, async (db) => {
-    const warnings = new Set<string>();
-    const job: Job = { options, limits, output, workspace, db, warn: (message) => void warnings.add(message) };
-    const file = await unpack(upload, options.entry, job);
-    const profile = await ingestUnpacked(file, labels, job);
-    if (file.layers.length > 0) profile.reading.compression = file.layers.join("+");
-    if (file.entry !== undefined) profile.reading.entry = file.entry;
-    return { profile, warnings: [...warnings] };
-  });
+  const warnings = new Set<string>();
+  const job: Job = { options, limits, output, workspace, warn: (message) => void warnings.add(message) };
+  const file = await unpack(upload, options.entry, job);
+  const profile = await ingestUnpacked(file, labels, job);
+  if (file.layers.length > 0) profile.reading.compression = file.layers.join("+");
+  if (file.entry !== undefined) profile.reading.entry = file.entry;
+  return { profile, warnings: [...warnings] };
 }

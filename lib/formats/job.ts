@@ -1,7 +1,7 @@
 import type { DuckDBConnection } from "@duckdb/node-api";
 import { type Limits, limitVariable } from "../limits.ts";
 import { Problem } from "../problem.ts";
-import type { Workspace } from "./duckdb.ts";
+import { type Workspace, withDuckDb } from "./duckdb.ts";
 import type { DatasetOptions } from "./options.ts";
 
 export interface Upload {
@@ -15,10 +15,18 @@ export interface Job {
   options: DatasetOptions;
   limits: Limits;
   workspace: Workspace;
-  db: DuckDBConnection;
   /** Where the dataset's Parquet file goes. */
   output: string;
   warn: (message: string) => void;
+}
+
+export interface SqlJob extends Job {
+  db: DuckDBConnection;
+}
+
+/** Starting DuckDB takes longer than reading a small text file, so only the readers that need it start it. */
+export function withSql<T>(job: Job, work: (job: SqlJob) => Promise<T>): Promise<T> {
+  return withDuckDb(job.workspace, (db) => work({ ...job, db }));
 }
 
 /** `what` is the start of a sentence, such as "The file has more columns". */

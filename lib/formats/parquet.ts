@@ -1,6 +1,6 @@
 import { messageOf, Problem } from "../problem.ts";
 import { sqlText } from "./duckdb.ts";
-import { checkColumnCount, type Job } from "./job.ts";
+import { checkColumnCount, type SqlJob } from "./job.ts";
 import { type Profile, storedName } from "./profile.ts";
 import { draftOfTyped } from "./table/relation.ts";
 import { finishDraft, writeDraft } from "./table/store.ts";
@@ -8,7 +8,7 @@ import { finishDraft, writeDraft } from "./table/store.ts";
 /** DuckDB's errors that are the machine's doing and not the file's. */
 const OUTAGE = /^Out of Memory|No space left|Could not write/;
 
-async function blameFile<T>(work: Promise<T>, { workspace }: Job): Promise<T> {
+async function blameFile<T>(work: Promise<T>, { workspace }: SqlJob): Promise<T> {
   try {
     return await work;
   } catch (error) {
@@ -19,7 +19,7 @@ async function blameFile<T>(work: Promise<T>, { workspace }: Job): Promise<T> {
   }
 }
 
-export async function ingestParquet(path: string, job: Job): Promise<Profile> {
+export async function ingestParquet(path: string, job: SqlJob): Promise<Profile> {
   const scan = `read_parquet(${sqlText(path)}, hive_partitioning = false)`;
   const names = await blameFile(columnNames(path, job), job);
   const relation = `${scan} AS upload(${names.map((_, j) => storedName(j)).join(", ")})`;
@@ -34,7 +34,7 @@ export async function ingestParquet(path: string, job: Job): Promise<Profile> {
 }
 
 /** From the file's own schema, since DuckDB renames columns that differ only in case. */
-async function columnNames(path: string, { db, limits }: Job): Promise<string[]> {
+async function columnNames(path: string, { db, limits }: SqlJob): Promise<string[]> {
   const schema = await db.runAndReadAll(`SELECT name, num_children FROM parquet_schema(${sqlText(path)})`);
   const names: string[] = [];
   let descendants = 0;

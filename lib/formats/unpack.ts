@@ -2,9 +2,8 @@ import { randomUUID } from "node:crypto";
 import { createReadStream, createWriteStream } from "node:fs";
 import { open, rm } from "node:fs/promises";
 import { join } from "node:path";
-import type { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
-import { createGunzip } from "node:zlib";
+import { crc32, createGunzip } from "node:zlib";
 import yauzl from "yauzl";
 import { messageOf, Problem } from "../problem.ts";
 import { isArrayFile } from "./arrays/detect.ts";
@@ -37,7 +36,7 @@ function tooLarge({ limits }: Job): Problem {
 }
 
 /** Writes under a name of our own, so that no name in an archive reaches the file system. */
-async function save(source: Readable, job: Job): Promise<string> {
+async function save(source: AsyncIterable<Buffer>, job: Job): Promise<string> {
   const path = join(job.workspace.folder, randomUUID());
   let bytes = 0;
   async function* counted(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
@@ -71,6 +70,16 @@ function chooseEntry(names: string[], wanted: string | undefined): string {
   throw new Problem("AMBIGUOUS_FILE", detail, "options.entry");
 }
 
+/** The library checks an entry's size, but not its checksum. */
+async function* readEntry(zip: yauzl.ZipFile, entry: yauzl.Entry): AsyncGenerator<Buffer> {
+  let checksum = 0;
+  for await (const chunk of await zip.openReadStreamPromise(entry)) {
+    checksum = crc32(chunk, checksum);
+    yield chunk;
+  }
+  if (checksum !== entry.crc32) throw new Error("a checksum does not match");
+}
+
 async function unzip(file: Unpacked, wanted: string | undefined, job: Job): Promise<Unpacked> {
   const zip = await yauzl.openPromise(file.path, { autoClose: false, decodeStrings: false });
   try {
@@ -92,7 +101,7 @@ async function unzip(file: Unpacked, wanted: string | undefined, job: Job): Prom
     const entry = entries.get(name)!;
     if (entry.isEncrypted()) throw new Problem("UNREADABLE_FILE", "The zip archive has a password. Send it without.");
     if (entry.uncompressedSize > job.limits.unpackedBytes) throw tooLarge(job);
-    const path = await save(await zip.openReadStreamPromise(entry), job);
+    const path = await save(readEntry(zip, entry), job);
     return { path, name, entry: name, layers: [...file.layers, "zip"] };
   } finally {
     zip.close();
@@ -107,10 +116,7 @@ async function checkWorkbook(zip: yauzl.ZipFile, entries: yauzl.Entry[], bytes: 
     throw new Problem("LIMIT_EXCEEDED", detail);
   }
   // Reading an entry to its end proves the size that it declares.
-  for (const entry of entries)
-    await pipeline(await zip.openReadStreamPromise(entry), async (chunks) => {
-      for await (const _ of chunks);
-    });
+  for (const entry of entries) for await (const _ of readEntry(zip, entry));
 }
 
 /** Takes off layers of gzip and zip, found by content. `entry` chooses among the files of an archive. */

@@ -9,8 +9,14 @@ interface Sheet {
   rows: Row[];
 }
 
+const isWide = ({ cells }: Row): boolean => cells.filter((cell) => !isBlank(cell)).length > 1;
+
 function toCell(value: unknown): Cell {
-  if (value instanceof Date) return Number.isNaN(value.getTime()) ? null : value;
+  if (value instanceof Date) {
+    // The library rounds a fraction of a day down, which can leave 01:00 a millisecond short.
+    const ms = value.getTime();
+    return Number.isNaN(ms) ? null : new Date(value.getUTCMilliseconds() === 999 ? ms + 1 : ms);
+  }
   return typeof value === "boolean" ? String(value) : ((value as Cell | undefined) ?? null);
 }
 
@@ -28,7 +34,6 @@ async function readSheets({ path, isWorkbook }: Unpacked): Promise<Sheet[]> {
 
 /** Sheets that are empty, or hold a column of notes, leave no doubt about which is meant. */
 function chooseSheet(sheets: Sheet[], { options: { sheet: wanted } }: Job): Sheet {
-  const isWide = ({ cells }: Row): boolean => cells.filter((cell) => !isBlank(cell)).length > 1;
   const tables = sheets.filter(({ rows }) => rows.filter(isWide).length > 1);
   const fitting = wanted === undefined ? tables : sheets.filter(({ name }) => name === wanted);
   if (fitting.length === 1) return fitting[0];
@@ -44,8 +49,10 @@ export async function readWorkbook(file: Unpacked, job: Job): Promise<CellSource
   const sheet = chooseSheet(await readSheets(file), job);
   const below = sheet.rows.filter(({ line }) => line > above);
   const firstFilled = ({ cells }: Row): number => cells.findIndex((cell) => !isBlank(cell));
-  const margin = below.reduce((least, row) => Math.min(least, firstFilled(row)), Infinity);
-  const rows = margin === 0 ? below : below.map(({ line, cells }) => ({ line, cells: cells.slice(margin) }));
+  // Empty columns to the left of the table are a margin, in which only a title may stand.
+  const top = below.findIndex(isWide);
+  const margin = below.slice(top).reduce((least, row) => Math.min(least, firstFilled(row)), Infinity);
+  const rows = below.map((row) => ({ line: row.line, cells: row.cells.slice(Math.min(margin, firstFilled(row))) }));
   const layout = findLayout(skipFooter ? rows.slice(0, -skipFooter) : rows, "row", job);
   const { names, header, skipRows } = layout;
   return {

@@ -133,6 +133,9 @@ export function findLayout(rows: Row[], lineWord: LineWord, job: Job): Layout {
   const columns = new Columns(regular.slice(1, LAYOUT_ROWS), usualWidth, job);
   const top = job.options.skipRows === undefined ? findTop(rows, usualWidth, columns) : 0;
   const table = rows.slice(top, top + LAYOUT_ROWS);
+  if (table[0].cells.length < usualWidth && columns.cellsOfKind(table[0], "value").length > 0) {
+    throw raggedProblem(table[0], usualWidth, lineWord, false);
+  }
   const header = hasHeader(table, columns, lineWord, job);
   if (header && table.length === 1) throw new Problem("UNUSABLE_DATA", "The file has a header but no rows of data.");
   if (top > 0) {

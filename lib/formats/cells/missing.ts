@@ -1,7 +1,7 @@
 import type { DatasetOptions } from "../options.ts";
 
 /** These mean missing even as a label. */
-export const plainMissing = ["?", "<null>", "\\N"];
+const plainMissing = ["?", "<null>", "\\N"];
 
 /** These mean missing in a feature, and may or may not as a label. */
 export const wordsForMissing = [
@@ -18,7 +18,9 @@ export interface MissingValues {
   inNumbers: Set<string>;
 }
 
-export function missingValues({ missing }: DatasetOptions): MissingValues {
+/** A format that is `verbatim` has its own mark for missing, so only the caller's values count. */
+export function missingValues(options: DatasetOptions, verbatim = false): MissingValues {
+  const missing = options.missing ?? (verbatim ? [] : undefined);
   const inLabels = ["", ...(missing?.map((value) => value.trim()) ?? plainMissing)];
   const inText = missing ? inLabels : [...inLabels, ...wordsForMissing];
   const inNumbers = missing ? inLabels : [...inText, ...gapsInNumbers];

@@ -42,6 +42,10 @@ export function readNumber(text: string): NumberReadings | undefined {
   return Number.isNaN(point) && Number.isNaN(comma) ? undefined : { ".": point, ",": comma, unit };
 }
 
-export function toNumber(text: string, mark: DecimalMark): number {
-  return mark === "." && PLAIN_NUMBER.test(text) ? Number(text) : (readNumber(text)?.[mark] ?? NaN);
+/** NaN unless the text is a number under this mark, with this unit or none. */
+export function toNumber(text: string, mark: DecimalMark, unit = ""): number {
+  const bare = mark === "." ? text : text.includes(".") ? "" : text.replace(",", ".");
+  if (PLAIN_NUMBER.test(bare)) return Number(bare);
+  const readings = readNumber(text);
+  return readings && (readings.unit === "" || readings.unit === unit) ? readings[mark] : NaN;
 }

@@ -12,6 +12,8 @@ import type { Example, Survey } from "./survey.ts";
 export interface ColumnPlan {
   type: Column["type"];
   read: (cell: Cell) => number | string | null;
+  /** Whether a time has no time of day. */
+  whole?: boolean;
   decimal?: DecimalMark;
   dateOrder?: DateOrder;
 }
@@ -64,7 +66,8 @@ function decimalOf({ name, survey, show }: Subject, usual: DecimalMark | undefin
   );
 }
 
-function dateOrderOf({ name, survey, show }: Subject, usual: DateOrder | undefined, job: Job): DateOrder {
+/** Several orders are left where they all give the same dates. */
+function dateOrdersOf({ name, survey, show }: Subject, usual: DateOrder | undefined, job: Job): DateOrder[] {
   const { against, ambiguousDate } = survey;
   const given = job.options.dateOrder;
   const refuse = (what: string): never => {
@@ -73,76 +76,96 @@ function dateOrderOf({ name, survey, show }: Subject, usual: DateOrder | undefin
   if (given && against[given]) refuse(`has ${show(against[given])}, which is no date if \`dateOrder\` is "${given}".`);
   const possible = dateOrders.filter((order) => !against[order]);
   if (possible.length === 0) refuse(`mixes orders of day and month: ${show(against.mdy!)} and ${show(against.dmy!)}.`);
-  if (given || possible.length === 1 || !ambiguousDate) return given ?? possible[0];
+  if (given) return [given];
+  if (possible.length === 1 || !ambiguousDate) return possible;
   // No country puts the month first in 01.02.2024.
   const likely = /^\d+\.\d+\.\d{4}/.test(ambiguousDate.text) ? "dmy" : usual;
-  if (likely && possible.includes(likely)) return likely;
+  if (likely && possible.includes(likely)) return [likely];
   const choices = possible.map(quote).join(" or ");
   return refuse(`has ${show(ambiguousDate)}, which can be read as several dates. Set \`dateOrder\` to ${choices}.`);
 }
 
 /** The one reading that other columns prove, if they agree. */
-function proven<Way extends DecimalMark | DateOrder>(ways: readonly Way[], surveys: Survey[]): Way | undefined {
+export function proven<Way extends DecimalMark | DateOrder>(ways: readonly Way[], surveys: Survey[]): Way | undefined {
   const left = ways.filter((way) => surveys.every(({ against }) => !against[way]));
   return left.length === 1 ? left[0] : undefined;
 }
 
+function textPlan(gaps: Set<string>): ColumnPlan {
+  const read = (cell: Cell): string | null => {
+    const text = cellText(cell);
+    return gaps.has(text) ? null : text;
+  };
+  return { type: "categorical", read };
+}
+
+function measureReader(parse: (text: string) => number, gaps: Set<string>, { options }: Job): ColumnPlan["read"] {
+  return (cell) => {
+    if (typeof cell === "string") return gaps.has(cell) ? null : parse(cell);
+    return cell === null || (options.missing && gaps.has(cellText(cell))) ? null : Number(cell);
+  };
+}
+
+function timePlan(subject: Subject, usual: DateOrder | undefined, gaps: Set<string>, job: Job): ColumnPlan {
+  const { against, ambiguousDate, hasClock } = subject.survey;
+  const orders = dateOrdersOf(subject, usual, job);
+  const parse = (text: string): number => {
+    const readings = readDate(text);
+    const ms = readings?.[orders[0]] ?? NaN;
+    return orders.every((order) => readings?.[order] === ms) ? ms : NaN;
+  };
+  const matters = orders.length === 1 && (ambiguousDate || dateOrders.some((order) => against[order]));
+  const dateOrder = matters ? orders[0] : undefined;
+  return { type: "time", read: measureReader(parse, gaps, job), whole: !hasClock, dateOrder };
+}
+
+function numberPlan(subject: Subject, usual: DecimalMark | undefined, gaps: Set<string>, job: Job): ColumnPlan {
+  const decimal = decimalOf(subject, usual, job);
+  const [unit = ""] = subject.survey.units.keys();
+  return { type: "numeric", read: measureReader((text) => toNumber(text, decimal, unit), gaps, job), decimal };
+}
+
 /** Decides each column's type from its survey, or refuses with the cell that stands in the way. */
 export function planColumns(source: CellSource, surveys: Survey[], roles: Roles, job: Job): ColumnPlan[] {
-  const missing = missingValues(source.verbatim ? { missing: job.options.missing ?? [] } : job.options);
+  const { inText, inNumbers } = missingValues(job.options, source.verbatim);
   const clean = surveys.filter(({ counts }) => counts.word === 0);
-  const fileMark = proven([".", ","], clean);
-  const fileOrder = proven(dateOrders, clean);
-  const doubts = new Map<string, string[]>();
-  const doubt = (message: string, name: string): unknown =>
-    doubts.get(message)?.push(name) ?? doubts.set(message, [name]);
+  const [fileMark, fileOrder] = [proven([".", ","], clean), proven(dateOrders, clean)];
+  const show = ({ line, text }: Example): string => `${quote(text)} in ${source.lineWord} ${line}`;
+  const codes: string[] = [];
+  const mixed: string[] = [];
 
-  const text = (gaps: Set<string>): ColumnPlan => ({
-    type: "categorical",
-    read: (cell) => (gaps.has(cellText(cell)) ? null : cellText(cell)),
-  });
-  const measure = (parse: (text: string) => number): ColumnPlan["read"] => {
-    return (cell) => {
-      if (typeof cell === "string") return missing.inNumbers.has(cell) ? null : parse(cell);
-      return cell === null || (job.options.missing && missing.inNumbers.has(cellText(cell))) ? null : Number(cell);
-    };
-  };
-
-  function plan(subject: Subject, mustBeNumeric: boolean, isFeature: boolean): ColumnPlan {
-    const { name, survey } = subject;
-    if (source.verbatim && survey.counts.word > 0) return text(missing.inText);
-    const type = typeOf(subject, mustBeNumeric);
-    if (type === "time") {
-      const order = dateOrderOf(subject, fileOrder, job);
-      const matters = survey.ambiguousDate ?? dateOrders.find((other) => survey.against[other]);
-      return { type, read: measure((cell) => readDate(cell)?.[order] ?? NaN), dateOrder: matters && order };
-    }
-    const isCode = type === "numeric" && survey.code && survey.allDigits && !survey.hasFraction && !mustBeNumeric;
+  function plan(survey: Survey, j: number): ColumnPlan {
+    const subject = { name: roles.names[j], survey, show };
+    const { number, date, word } = survey.counts;
+    if (j === roles.label || roles.categorical.has(j) || (source.verbatim && word > 0)) return textPlan(inText);
+    const type = typeOf(subject, roles.numeric.has(j));
+    if (type === "time") return timePlan(subject, fileOrder, inNumbers, job);
+    const isCode =
+      type === "numeric" && survey.code && survey.allDigits && !survey.hasFraction && !roles.numeric.has(j);
     if (type === "numeric" && !isCode) {
       const pointIsUsual = source.reading.delimiter !== ";" && !survey.ambiguousNumber?.text.includes(",");
-      const decimal = decimalOf(subject, fileMark ?? (pointIsUsual ? "." : undefined), job);
-      return { type, read: measure((cell) => toNumber(cell, decimal)), decimal };
+      return numberPlan(subject, fileMark ?? (pointIsUsual ? "." : undefined), inNumbers, job);
     }
-    const { number, date, word } = survey.counts;
-    if (!isFeature) return text(missing.inText);
-    if (isCode) doubt("have leading zeros or too many digits for a number. `numeric` reads them as numbers", name);
-    else if (number + date + survey.quantities > word / 2) doubt("mix numbers, dates or units with words", name);
-    return text(missing.inText);
+    const mayBeMeasures = isCode || number + date + survey.quantities > word / 2;
+    if (mayBeMeasures && !roles.ignored.has(j)) (isCode ? codes : mixed).push(subject.name);
+    return textPlan(inText);
   }
 
-  const show = ({ line, text }: Example): string => `${quote(text)} in ${source.lineWord} ${line}`;
   const plans = surveys.map((survey, j) => {
-    if (j === roles.label) return text(missing.inLabels);
-    if (roles.categorical.has(j)) return text(missing.inText);
     try {
-      return plan({ name: roles.names[j], survey, show }, roles.numeric.has(j), !roles.ignored.has(j));
+      return plan(survey, j);
     } catch (error) {
-      if (error instanceof Problem && roles.ignored.has(j)) return text(missing.inText);
-      throw error;
+      if (!(error instanceof Problem && roles.ignored.has(j))) throw error;
+      return textPlan(inText);
     }
   });
-  for (const [message, names] of doubts)
-    job.warn(`${quoteSome(names)}: read as categories, since the values ${message}.`);
+  if (codes.length > 0) {
+    job.warn(
+      `Read as categories, for leading zeros or more digits than a number keeps: ${quoteSome(codes)}. ` +
+        "Name identifiers in `ignore`, and numbers in `numeric`.",
+    );
+  }
+  if (mixed.length > 0) job.warn(`Read as categories, for mixing numbers or dates with words: ${quoteSome(mixed)}.`);
   return plans;
 }
 
@@ -150,5 +173,5 @@ export function planColumns(source: CellSource, surveys: Survey[], roles: Roles,
 export function readingOf({ reading }: CellSource, plans: ColumnPlan[]): Reading {
   const dateOrder = plans.find((plan) => plan.dateOrder)?.dateOrder;
   const decimal = plans.some((plan) => plan.decimal === ",") ? "," : ".";
-  return { ...reading, ...(reading.delimiter && { decimal }), ...(dateOrder && { dateOrder }) };
+  return { ...reading, ...((reading.delimiter || decimal === ",") && { decimal }), ...(dateOrder && { dateOrder }) };
 }

@@ -54,12 +54,13 @@ export class Survey {
       this.hasFormatting ||= !this.#missing.inText.has(text);
       return;
     }
-    if (this.someWords.has(text)) return this.#addWord(text, line);
+    if (this.counts.word > 0 && this.someWords.has(text)) return this.#addWord(text, line);
     if (PLAIN_NUMBER.test(text)) {
       // Once the point is known to be the decimal mark, a bare number has nothing more to tell.
       if (this.against[","] && this.hasFraction) return void this.counts.number++;
       if (/^\d+$/.test(text)) return this.#addDigits(text, line);
     }
+    if (this.against["."] && this.hasFraction && /^-?\d+,\d+$/.test(text)) return void this.counts.number++;
     if (!this.#addNumber(text, line) && !this.#addDate(text, line)) this.#addWord(text, line);
   }
 

@@ -1,5 +1,5 @@
 import { Problem } from "../../problem.ts";
-import { wordsForMissing } from "../cells/missing.ts";
+import { missingValues, wordsForMissing } from "../cells/missing.ts";
 import { type Job, overLimit, quote, quoteSome } from "../job.ts";
 import type { ClassCount } from "../profile.ts";
 import { foldText } from "./roles.ts";
@@ -8,7 +8,19 @@ import { foldText } from "./roles.ts";
 const MOST_FRACTIONAL_CLASSES = 20;
 const ADVICE = "Name the column that holds the class in `label`.";
 
+/** The label column as the file has it. */
+export interface Spellings {
+  column: string;
+  counts: Map<string, number>;
+  /** All rows, even those that `counts` leaves out for having no label. */
+  rows: number;
+  /** Whether the format has its own mark for missing, so that a label such as NA is just a label. */
+  verbatim: boolean;
+}
+
 export interface Labels {
+  rows: number;
+  droppedRows: number;
   classes: ClassCount[];
   /** Each spelling in the file, with its class, or null if it means that the row has no label. */
   classOf: Map<string, string | null>;
@@ -18,7 +30,7 @@ const isNumber = (label: string): boolean => /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d
 
 /** How many spellings to gather before refusing: `labelMap` can merge as many as it names. */
 export function mostSpellings({ limits, options }: Job): number {
-  return limits.classes + Object.keys(options.labelMap ?? {}).length + wordsForMissing.length;
+  return limits.classes + Object.keys(options.labelMap ?? {}).length + missingValues(options).inText.size;
 }
 
 export function tooManyClasses(column: string, { limits }: Job): Problem {
@@ -40,10 +52,12 @@ function shortestSpellings(spellings: string[], warn: Job["warn"]): Map<string, 
   return shortest;
 }
 
-function classOfEach(spellings: string[], column: string, verbatim: boolean, job: Job): Labels["classOf"] {
+function classOfEach({ column, counts, verbatim }: Spellings, job: Job): Labels["classOf"] {
+  const spellings = [...counts.keys()].sort();
+  const gaps = missingValues(job.options, verbatim).inLabels;
   const { labelMap = {}, missing, missingLabels } = job.options;
   const renames = new Map(Object.entries(labelMap));
-  const absent = [...renames.keys()].filter((label) => !spellings.includes(label));
+  const absent = [...renames.keys()].filter((label) => !counts.has(label));
   if (absent.length > 0) job.warn(`\`labelMap\` names ${quoteSome(absent)}, which no row has as its label.`);
   const doubtful = spellings.filter(
     (label) => !verbatim && !missing && wordsForMissing.includes(label) && !renames.has(label),
@@ -59,7 +73,7 @@ function classOfEach(spellings: string[], column: string, verbatim: boolean, job
   return new Map(
     spellings.map((label) => {
       const short = shortest.get(label)!;
-      const unlabelled = doubtful.includes(label) || label.trim() === "" || missing?.includes(label);
+      const unlabelled = doubtful.includes(label) || label.trim() === "" || gaps.has(label);
       return [label, renames.get(label) ?? (unlabelled ? null : (renames.get(short) ?? short))];
     }),
   );
@@ -67,6 +81,9 @@ function classOfEach(spellings: string[], column: string, verbatim: boolean, job
 
 function checkClasses(classes: ClassCount[], column: string, job: Job): void {
   const labels = classes.map(({ label }) => label);
+  if (labels.length === 0) {
+    throw new Problem("UNUSABLE_DATA", `The label column ${quote(column)} is empty. ${ADVICE}`, "options.label");
+  }
   if (labels.length > job.limits.classes) throw tooManyClasses(column, job);
   const measured = labels.every(isNumber) && labels.some((label) => !Number.isInteger(Number(label)));
   if (measured && labels.length > MOST_FRACTIONAL_CLASSES && !job.options.categorical?.includes(column)) {
@@ -84,10 +101,20 @@ function checkClasses(classes: ClassCount[], column: string, job: Job): void {
   if (alike.length > 0) job.warn(`The labels ${quoteSome(alike)} are separate classes. \`labelMap\` can merge them.`);
 }
 
-/** Turns the count of each spelling into classes. `verbatim` is for formats that have their own mark for missing. */
-export function settleLabels(counts: Map<string, number>, column: string, verbatim: boolean, job: Job): Labels {
+export function unlabelledRows(column: string, firstPlace: string, { droppedRows }: Labels): Problem {
+  const detail =
+    `The label column ${quote(column)} has no value in ${firstPlace}` +
+    `${droppedRows > 1 ? ` and ${droppedRows - 1} more` : ""}. Set \`missingLabels\` to "drop" to leave out such rows, ` +
+    "or name another column in `label`.";
+  return new Problem("UNUSABLE_DATA", detail, "options.missingLabels");
+}
+
+/** Turns the count of each spelling into classes. */
+export function settleLabels(spellings: Spellings, job: Job): Labels {
+  const { column, counts } = spellings;
+  if (spellings.rows === 0) throw new Problem("UNUSABLE_DATA", "The file has no rows of data.");
   if (counts.size > mostSpellings(job)) throw tooManyClasses(column, job);
-  const classOf = classOfEach([...counts.keys()].sort(), column, verbatim, job);
+  const classOf = classOfEach(spellings, job);
   const totals = new Map<string, number>();
   for (const [spelling, label] of classOf) {
     if (label !== null) totals.set(label, (totals.get(label) ?? 0) + counts.get(spelling)!);
@@ -96,5 +123,6 @@ export function settleLabels(counts: Map<string, number>, column: string, verbat
   if (labels.every(isNumber)) labels.sort((a, b) => Number(a) - Number(b));
   const classes = labels.map((label) => ({ label, count: totals.get(label)! }));
   checkClasses(classes, column, job);
-  return { classes, classOf };
+  const rows = classes.reduce((sum, { count }) => sum + count, 0);
+  return { rows, droppedRows: spellings.rows - rows, classes, classOf };
 }

@@ -1,7 +1,7 @@
 import { type DuckDBType, DuckDBTypeId as Id } from "@duckdb/node-api";
 import { Problem } from "../../problem.ts";
 import { sqlText } from "../duckdb.ts";
-import { type Job, quote } from "../job.ts";
+import { type SqlJob, quote } from "../job.ts";
 import { storedName } from "../profile.ts";
 import { assignRoles } from "./roles.ts";
 import type { Draft, DraftColumn } from "./store.ts";
@@ -40,7 +40,15 @@ function asMeasure(name: string, { typeId }: DuckDBType): DraftColumn | undefine
   return undefined;
 }
 
-export async function draftOfTyped({ relation, names, label, format }: TypedTable, job: Job): Promise<Draft> {
+async function checkNumbers(text: string, relation: string, column: string, { db }: SqlJob): Promise<void> {
+  const misfits = `SELECT ${text} AS cell FROM ${relation} WHERE cell IS NOT NULL AND try_cast(cell AS DOUBLE) IS NULL`;
+  const [found] = (await db.runAndReadAll(`${misfits} LIMIT 1`)).getRows();
+  if (!found) return;
+  const detail = `Column ${quote(column)} has ${quote(found[0] as string)}, which is no number.`;
+  throw new Problem("UNUSABLE_DATA", `${detail} List it in \`missing\` if it means missing.`, "options.numeric");
+}
+
+export async function draftOfTyped({ relation, names, label, format }: TypedTable, job: SqlJob): Promise<Draft> {
   const roles = assignRoles(names, label, job);
   const types = (await job.db.run(`FROM ${relation} LIMIT 0`)).columnTypes();
   const missing = job.options.missing ?? [];
@@ -60,5 +68,9 @@ export async function draftOfTyped({ relation, names, label, format }: TypedTabl
     if (j === roles.label || !roles.numeric.has(j)) return { select, type: "categorical" };
     return { select: `(${type.typeId === Id.BOOLEAN ? name : select})::DOUBLE`, type: "numeric" };
   });
+  for (const j of roles.numeric) {
+    if (j === roles.label || types[j].typeId === Id.BOOLEAN || asMeasure("", types[j])) continue;
+    await checkNumbers(without(asText(storedName(j), types[j]), missing.map(sqlText)), relation, roles.names[j], job);
+  }
   return { from: relation, columns, roles, reading: { format }, verbatim: true };
 }

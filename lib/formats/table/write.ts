@@ -19,6 +19,8 @@ export interface Written {
 const CELLS_PER_ROW_GROUP = 4_000_000;
 /** Small enough that a column of measurements gives up on its dictionary at once. */
 const DICTIONARY_ENTRIES = 1024;
+/** Past this, a dictionary for every column costs more than it saves, and each thread's buffers are too large. */
+const WIDE_COLUMNS = 2000;
 
 /** Writes one SQL expression a column, and returns what the writer noticed on the way. */
 export async function writeParquet(
@@ -29,10 +31,14 @@ export async function writeParquet(
 ): Promise<Written> {
   const columns = selects.map((select, j) => (select === storedName(j) ? select : `${select} AS ${storedName(j)}`));
   const groupRows = Math.min(122_880, 2048 * Math.ceil(CELLS_PER_ROW_GROUP / selects.length / 2048));
+  const isWide = selects.length > WIDE_COLUMNS;
+  if (isWide) await db.run("SET threads = 1");
+  const encoding = isWide
+    ? "COMPRESSION snappy, DICTIONARY_SIZE_LIMIT 0"
+    : `COMPRESSION uncompressed, DICTIONARY_SIZE_LIMIT ${DICTIONARY_ENTRIES}`;
   const result = await db.runAndReadAll(
-    `COPY (SELECT ${columns.join(", ")} FROM ${from}) TO ${sqlText(path)} (FORMAT parquet, COMPRESSION uncompressed,
-      DICTIONARY_SIZE_LIMIT ${DICTIONARY_ENTRIES}, WRITE_BLOOM_FILTER false, ROW_GROUP_SIZE ${groupRows},
-      USE_TMP_FILE false, RETURN_STATS)`,
+    `COPY (SELECT ${columns.join(", ")} FROM ${from}) TO ${sqlText(path)} (FORMAT parquet, ${encoding}, WRITE_BLOOM_FILTER false,
+      ROW_GROUP_SIZE ${groupRows}, USE_TMP_FILE false, RETURN_STATS)`,
   );
   type Entries<Value> = { key: string; value: Value }[];
   const [file] = result.getRowObjectsJson();

@@ -1,6 +1,6 @@
 import { Problem } from "../../problem.ts";
 import { missingValues } from "../cells/missing.ts";
-import { PLAIN_NUMBER, readNumber } from "../cells/numbers.ts";
+import { toNumber } from "../cells/numbers.ts";
 import type { Cell, CellSource, Row } from "../cells/source.ts";
 import { checkColumnCount, type Job, quote } from "../job.ts";
 import { dateReader, isBrace, joinWords, type Token, tokenize } from "./arff-values.ts";
@@ -45,7 +45,7 @@ function parseAttribute([name, type, ...rest]: Token[], line: number, { options 
   if (/^(numeric|real|integer)(\[|$)/i.test(type.text)) {
     const read = (text: string): Cell | undefined => {
       if (inNumbers.has(text)) return null;
-      const value = PLAIN_NUMBER.test(text) ? Number(text) : (readNumber(text)?.["."] ?? NaN);
+      const value = toNumber(text, ".");
       return Number.isNaN(value) ? undefined : value;
     };
     return { name: name.text, kind: "a number", read, omitted: 0 };

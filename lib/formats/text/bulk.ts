@@ -4,15 +4,16 @@ import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { DOUBLE, DuckDBScalarFunction, INTEGER, VARCHAR } from "@duckdb/node-api";
 import { Problem } from "../../problem.ts";
+import { DAY_MS } from "../cells/dates.ts";
 import { type Layout, TOTALS } from "../cells/layout.ts";
-import { draftColumn, surveyColumns } from "../cells/load.ts";
+import { surveyColumns } from "../cells/load.ts";
 import { missingValues } from "../cells/missing.ts";
 import { readNumber } from "../cells/numbers.ts";
-import { type ColumnPlan, planColumns, readingOf } from "../cells/plan.ts";
+import { type ColumnPlan, planColumns, proven, readingOf } from "../cells/plan.ts";
 import type { CellSource, Row } from "../cells/source.ts";
 import type { Survey } from "../cells/survey.ts";
 import { sqlText } from "../duckdb.ts";
-import type { Job } from "../job.ts";
+import type { Job, SqlJob } from "../job.ts";
 import { type Profile, storedName } from "../profile.ts";
 import { assignRoles, type Roles } from "../table/roles.ts";
 import { type Draft, type DraftColumn, finishDraft, writeDraft } from "../table/store.ts";
@@ -33,24 +34,23 @@ interface Guess {
   rows: Row[];
   surveys: Survey[];
   plans: ColumnPlan[];
-  warnings: string[];
 }
 
 /** DuckDB's reader spends more on each column of a wider file than it saves on the cells. */
 const MOST_COLUMNS = 2000;
-const ISO_TIME = String.raw`\d{4}-\d\d-\d\d([T ]\d\d:\d\d:\d\d(\.\d{1,6})?Z?)?`;
-const TAIL_BYTES = 2 ** 18;
+const ISO_DAY = String.raw`\d{4}-\d\d-\d\d`;
+const ISO_TIME = String.raw`${ISO_DAY}([T ]\d\d:\d\d:\d\d(\.\d{1,6})?Z?)?`;
+/** How much of either end of the file is looked at before it goes to DuckDB. */
+const EDGE_BYTES = 2 ** 18;
 
-async function guess({ source, layout, sampleRows }: SampledCsv, job: Job): Promise<Guess | undefined> {
-  const warnings: string[] = [];
-  const trial = { ...job, warn: (message: string) => void warnings.push(message) };
+async function guess({ source, layout, sampleRows }: SampledCsv, trial: Job): Promise<Guess | undefined> {
   const roles = assignRoles(source.names, undefined, trial);
   const rows = sampleRows.filter(({ line }) => line >= layout.firstLine);
   const fields = rows[0].cells.length;
   if (fields < source.names.length || rows.some(({ cells }) => cells.length !== fields)) return undefined;
-  const surveys = await surveyColumns({ ...source, rows: () => [rows] }, roles, trial);
+  const { surveys } = await surveyColumns({ ...source, rows: () => [rows] }, roles, trial);
   try {
-    return { roles, rows, surveys, plans: planColumns(source, surveys, roles, trial), warnings };
+    return { roles, rows, surveys, plans: planColumns(source, surveys, roles, trial) };
   } catch (error) {
     // Later rows may settle what the first leave open.
     if (error instanceof Problem) return undefined;
@@ -65,11 +65,20 @@ async function asUtf8(file: TextFile, { workspace }: Job): Promise<string> {
   return path;
 }
 
+/** DuckDB miscounts the lines above the data, and so loses rows, where quotes span them or their ends differ. */
+async function canSkipToData({ file, layout: { firstLine } }: SampledCsv): Promise<boolean> {
+  let head = "";
+  for await (const text of readText(file)) if ((head += text).length > EDGE_BYTES) break;
+  const ends = head.match(/\r\n|\r|\n/g)?.slice(0, firstLine) ?? [];
+  if (ends.length < firstLine || new Set(ends).size > 1) return false;
+  return head.split(ends[0], firstLine - 1).every((line) => line.split('"').length % 2 === 1);
+}
+
 async function endsInTotals(path: string): Promise<boolean> {
   const file = await open(path);
   try {
-    const position = Math.max(0, (await file.stat()).size - TAIL_BYTES);
-    const { buffer, bytesRead } = await file.read({ buffer: Buffer.alloc(TAIL_BYTES), position });
+    const position = Math.max(0, (await file.stat()).size - EDGE_BYTES);
+    const { buffer, bytesRead } = await file.read({ buffer: Buffer.alloc(EDGE_BYTES), position });
     const lines = buffer.toString("latin1", 0, bytesRead).split(/[\r\n]/);
     return TOTALS.test(lines.findLast((line) => /\w/.test(line))?.replace(/^\W+/, "") ?? "");
   } finally {
@@ -78,7 +87,7 @@ async function endsInTotals(path: string): Promise<boolean> {
 }
 
 /** Lets SQL call a column's plan, for the spellings of numbers and dates that DuckDB's casts do not know. */
-function registerPlans(plans: ColumnPlan[], { db }: Job): void {
+function registerPlans(plans: ColumnPlan[], { db }: SqlJob): void {
   db.registerScalarFunction(
     DuckDBScalarFunction.create({
       name: "read_cell",
@@ -89,7 +98,8 @@ function registerPlans(plans: ColumnPlan[], { db }: Job): void {
         const plan = plans[input.getColumnVector(1).getItem(0) as number];
         for (let i = 0; i < input.rowCount; i++) {
           const value = plan?.read(tidy((texts.getItem(i) as string | null) ?? ""));
-          if (Number.isNaN(value)) return info.setError("A cell does not fit its column.");
+          const hasLateClock = plan?.whole && (value as number) % DAY_MS !== 0;
+          if (Number.isNaN(value) || hasLateClock) return info.setError("A cell does not fit its column.");
           output.setItem(i, value);
         }
         output.flush();
@@ -120,9 +130,11 @@ function readColumn(j: number, guessed: Guess, decimal: string, job: Job): Draft
     return { parsed: "VARCHAR", type: plan.type, select: tidyText(name, gaps) };
   }
   if (plan.type === "time") {
-    const { select } = draftColumn(byPlan, plan, false);
-    const cast = `CASE WHEN regexp_full_match(${name}, '${ISO_TIME}') THEN ${name}::TIMESTAMP ELSE ${select} END`;
-    return { parsed: "VARCHAR", type: plan.type, select: cast };
+    const time = `CASE WHEN regexp_full_match(${name}, '${ISO_TIME}') THEN ${name}::TIMESTAMP
+      ELSE make_timestamp((${byPlan} * 1000)::BIGINT) END`;
+    const day = `CASE WHEN regexp_full_match(${name}, '${ISO_DAY}') THEN ${name}::DATE
+      ELSE make_date((${byPlan} / ${DAY_MS})::INTEGER) END`;
+    return { parsed: "VARCHAR", type: plan.type, select: plan.whole ? day : time, whole: plan.whole };
   }
   const groupsThousands = survey.ambiguousNumber && !survey.ambiguousNumber.text.includes(decimal);
   const hasMark = survey.against["."] ?? survey.against[","] ?? survey.ambiguousNumber;
@@ -168,10 +180,13 @@ function bearsOut({ statistics }: Written, { plans, surveys, roles }: Guess): bo
  * Parses a large file once, in DuckDB and on all threads, under the types that its first rows suggest. The casts are
  * strict, so a later row that does not fit ends the attempt: the result is then undefined, and every cell gets a look.
  */
-export async function ingestInBulk(csv: SampledCsv, job: Job): Promise<Profile | undefined> {
+export async function ingestInBulk(csv: SampledCsv, job: SqlJob): Promise<Profile | undefined> {
   const { names, reading } = csv.source;
   if (reading.delimiter === " " || job.options.skipFooter || names.length > MOST_COLUMNS) return undefined;
-  const guessed = await guess(csv, job);
+  if (!(await canSkipToData(csv))) return undefined;
+  const warnings: string[] = [];
+  const trial = { ...job, warn: (message: string) => void warnings.push(message) };
+  const guessed = await guess(csv, trial);
   if (!guessed) return undefined;
   const path = await asUtf8(csv.file, job);
   if (job.options.skipFooter === undefined && (await endsInTotals(path))) return undefined;
@@ -190,8 +205,12 @@ export async function ingestInBulk(csv: SampledCsv, job: Job): Promise<Profile |
       return undefined;
     }
     if (!bearsOut(written, guessed)) return undefined;
-    guessed.warnings.forEach(job.warn);
-    return finishDraft(draft, written, job);
+    const profile = await finishDraft(draft, written, trial);
+    // Between semicolons, a first 1.234 far down the file may be a thousand and more.
+    const markIsOpen = reading.delimiter === ";" && !job.options.decimal && !proven([".", ","], guessed.surveys);
+    if (markIsOpen && profile.columns.some(({ type, whole }) => type === "numeric" && !whole)) return undefined;
+    warnings.forEach(job.warn);
+    return profile;
   }
   return undefined;
 }

@@ -4,11 +4,11 @@ import { readDate } from "../cells/dates.ts";
 import { ingestCells } from "../cells/load.ts";
 import { readNumber } from "../cells/numbers.ts";
 import type { CellSource, Row } from "../cells/source.ts";
-import type { Job } from "../job.ts";
+import { type Job, withSql } from "../job.ts";
 import type { Profile } from "../profile.ts";
 import { ingestInBulk } from "./bulk.ts";
 import { FieldSplitter } from "./fields.ts";
-import { type Lines, readLines, type TextFile } from "./lines.ts";
+import { type Lines, LONGEST_RECORD_CHARS, readLines, type TextFile } from "./lines.ts";
 
 /** In order of preference: a file with decimal commas splits evenly at commas too. */
 const DELIMITERS = ["\t", ";", "|", ","];
@@ -30,7 +30,8 @@ async function readSample(file: TextFile, { options }: Job): Promise<Lines & { i
   let [chars, filled] = [0, 0];
   for await (const { first, texts } of linesBelow(file, options.skipRows)) {
     const enough = chars > SAMPLE_CHARS && filled >= (chars > MOST_SAMPLE_CHARS ? FEWEST_SAMPLE_LINES : LAYOUT_ROWS);
-    if (enough || chars > 16 * MOST_SAMPLE_CHARS) return { ...sample, isAll: false };
+    if (enough || chars > LONGEST_RECORD_CHARS || sample.texts.length > SAMPLE_CHARS)
+      return { ...sample, isAll: false };
     sample.first ||= first;
     for (const text of texts) {
       sample.texts.push(text);
@@ -109,6 +110,7 @@ export async function ingestCsv(file: TextFile, job: Job): Promise<Profile> {
     rows: () => tableRows(sample.isAll ? [sampleRows] : readRows(file, delimiter, layout, job), layout, "line", job),
     reading: { format: "csv", encoding: file.encoding, delimiter, header, skipRows, ...(skipFooter && { skipFooter }) },
   };
-  const profile = sample.isAll ? undefined : await ingestInBulk({ file, source, layout, sampleRows }, job);
+  if (sample.isAll) return ingestCells(source, job);
+  const profile = await withSql(job, (sql) => ingestInBulk({ file, source, layout, sampleRows }, sql));
   return profile ?? ingestCells(source, job);
 }

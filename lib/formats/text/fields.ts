@@ -2,8 +2,12 @@ import { Problem } from "../../problem.ts";
 import type { Row } from "../cells/source.ts";
 import { type Lines, LONGEST_RECORD_CHARS } from "./lines.ts";
 
+const SINGLE_QUOTE = 39;
+
 /** Spaces around a value, and single quotes around all of it, are no part of it. */
 export function tidy(field: string): string {
+  const [first, last] = [field.charCodeAt(0), field.charCodeAt(field.length - 1)];
+  if (first > SINGLE_QUOTE && first < 128 && last > SINGLE_QUOTE && last < 128) return field;
   const text = field.trim();
   return text.length > 1 && text[0] === "'" && text.indexOf("'", 1) === text.length - 1 ? text.slice(1, -1) : text;
 }

@@ -35,14 +35,16 @@ export function recordTooLong(where: string): Problem {
 export async function* readText({ path, encoding }: TextFile): AsyncGenerator<string> {
   const decoder = new TextDecoder(encoding, { fatal: true });
   const decode = (bytes?: Buffer): string => {
+    let fault = `is not valid ${encoding} text`;
     try {
       const text = decoder.decode(bytes, { stream: bytes !== undefined });
       if (!text.includes("\0")) return text;
+      fault = `has a NUL character, so it is damaged or is not ${encoding} text`;
     } catch (error) {
       if (!(error instanceof TypeError)) throw error;
     }
     const detail =
-      `The file is not valid ${encoding} text. Set \`encoding\` to the one it was saved in, such as ` +
+      `The file ${fault}. Set \`encoding\` to the one it was saved in, such as ` +
       '"windows-1252" or "utf-16le", or save it as UTF-8.';
     throw new Problem("UNREADABLE_FILE", detail, "options.encoding");
   };

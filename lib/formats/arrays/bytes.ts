@@ -18,9 +18,8 @@ export interface Packed {
   method: "none" | "zlib" | "deflate";
 }
 
-/** Runs of bytes, end to end in a buffer of their own. It is shorter where the file ends first. */
-export function readRuns(path: string, { first, length, stride, count }: Runs): Buffer {
-  const bytes = Buffer.allocUnsafeSlow(length * count);
+/** Reads runs of bytes end to end, and returns the part of `bytes` that it filled before the file ended. */
+export function readRuns(path: string, { first, length, stride, count }: Runs, bytes: Buffer): Buffer {
   const file = openSync(path, "r");
   try {
     for (let run = 0, filled = 0; run < count; run++) {
@@ -31,14 +30,14 @@ export function readRuns(path: string, { first, length, stride, count }: Runs): 
         filled += read;
       }
     }
-    return bytes;
+    return bytes.subarray(0, length * count);
   } finally {
     closeSync(file);
   }
 }
 
 export function readBytes(path: string, first: number, length: number): Buffer {
-  return readRuns(path, { first, length, stride: 0, count: 1 });
+  return readRuns(path, { first, length, stride: 0, count: 1 }, Buffer.allocUnsafeSlow(length));
 }
 
 /** The first bytes that a stretch unpacks to: enough for a header. */

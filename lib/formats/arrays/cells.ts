@@ -5,7 +5,7 @@ import { type Cells, damaged, type Source } from "./variable.ts";
 /** How a file stores one cell. */
 export interface CellType {
   bytes: number;
-  /** May overwrite its input, which starts at the beginning of its buffer. */
+  /** May overwrite its input, which is aligned for any type. */
   decode(bytes: Buffer): ColumnValues;
 }
 
@@ -29,9 +29,11 @@ export function numberType(Kind: NumberKind, littleEndian: boolean): NumberType 
 
 /** Cells that lie end to end in a file, from `start` on. */
 export function fileCells(path: string, start: number, type: CellType): Cells {
+  let buffer = Buffer.alloc(0);
   return ({ first, length, stride, count }) => {
     const runs = { first: start + first * type.bytes, length: length * type.bytes, stride: stride * type.bytes, count };
-    const bytes = readRuns(path, runs);
+    if (buffer.length < runs.length * count) buffer = Buffer.allocUnsafeSlow(runs.length * count);
+    const bytes = readRuns(path, runs, buffer);
     if (bytes.length < runs.length * count) throw new Error("An array's file is shorter than it was.");
     return type.decode(bytes);
   };

@@ -24,7 +24,7 @@ export interface Runs {
   count: number;
 }
 
-/** Reads runs of an array's cells into one list. */
+/** Reads runs of an array's cells into one list, which the next call may overwrite. */
 export type Cells = (runs: Runs) => ColumnValues;
 
 /** An array in a file, as its header describes it. Nothing is unpacked or allocated before `open`. */

@@ -40,6 +40,8 @@ export async function forEachChunk(
   });
   db.registerScalarFunction(visitor);
   try {
+    // Prefetching holds several row groups whole, which can pass the memory limit and gains nothing on a local file.
+    await db.run("SET disable_parquet_prefetching = true");
     await db.run(
       `SELECT count(${name}(${expressions.join(", ")}, file_row_number)) FROM read_parquet(${sqlText(path)})`,
     );

@@ -20,8 +20,10 @@ export interface ColumnPlan {
   texts?: string[];
   /** What a double leaves out of an original value: the last digits of a large integer, or of a time. */
   residual?: Input;
-  /** The column in its own type, from the SQL names of its input and its residual. */
-  sql(input: string, residual: string): string;
+  /** The number type in which DuckDB gets the input. Default: DOUBLE. */
+  type?: string;
+  /** The column from the SQL names of its input and its residual. Default: the input as it is. */
+  sql?: (input: string, residual: string) => string;
 }
 
 type ExportedRows = Pick<Rows, "table" | "recipe">;
@@ -48,19 +50,21 @@ export async function planColumns(
     return { sql: storedName(index), dictionary: new Dictionary({ remembered: REMEMBERED_TEXTS }) };
   });
   const carried = await load(dataset, db, rows, lacking, true);
-  const mayBeLarge = (index: number): boolean =>
-    columns[index].whole && !/^U?(TINY|SMALL)?INT/.test(storedTypes[index]);
+  const hasWhole = columns.some(({ whole }) => whole);
+  const [largestInTable, largestCarried] = [table.values, carried.find(Boolean)?.values].map((values) =>
+    hasWhole && values ? largestByColumn(values) : [],
+  );
   const unbounded = unboundedColumns(rows);
 
   const plans = columns.map((column, index): ColumnPlan & { residualSql?: string } => {
-    if (column.role === "label") return { input: { from: "label" }, texts: table.classes.names, sql: unchanged };
+    if (column.role === "label") return { input: { from: "label" }, texts: table.classes.names };
     const feature = featureOf.get(column.name) ?? -1;
     const input = carried[index] ?? { from: "table", column: feature };
     if (column.type === "categorical") {
-      return { input, texts: lacking[index]?.dictionary?.texts ?? table.features[feature].categories, sql: unchanged };
+      return { input, texts: lacking[index]?.dictionary?.texts ?? table.features[feature].categories };
     }
     if (column.type === "time") return { input, ...timePlan(column, index) };
-    const largest = mayBeLarge(index) ? largestIn(carried[index]?.values ?? table.values, input.column) : 0;
+    const largest = (input.from === "table" ? largestInTable : largestCarried)[input.column];
     return { input, ...numberPlan(column, index, storedTypes[index], { largest, unbounded: unbounded(feature) }) };
   });
 
@@ -89,14 +93,10 @@ async function load(
   return expressions.map((expression) => expression && { from: "stored", values, column: column++, inherited });
 }
 
-function unchanged(input: string): string {
-  return input;
-}
-
-type TypePlan = Pick<ColumnPlan, "sql"> & { residualSql?: string };
+type TypePlan = Pick<ColumnPlan, "type" | "sql"> & { residualSql?: string };
 
 function timePlan(column: Column, index: number): TypePlan {
-  if (column.whole) return { sql: (days) => `DATE '1970-01-01' + ${days}::INTEGER` };
+  if (column.whole) return { type: "INTEGER", sql: (days) => `DATE '1970-01-01' + ${days}` };
   const microseconds = (days: string): string => `(${days} * ${DAY_MICROSECONDS})::BIGINT`;
   const rounded = microseconds(numberSql(column, index));
   return {
@@ -113,10 +113,9 @@ function numberPlan(
   { largest, unbounded }: { largest: number; unbounded: boolean },
 ): TypePlan {
   const isFloat = storedType === "DOUBLE" || storedType === "FLOAT";
-  const castTo = (type: string): TypePlan => ({ sql: (input) => `${input}::${type}` });
-  if (!whole) return castTo(storedType);
-  if (largest < 2 ** 53) return castTo(isFloat || unbounded ? "BIGINT" : storedType);
-  if (isFloat) return castTo(largest < 2 ** 60 ? "BIGINT" : storedType);
+  if (!whole) return { type: storedType };
+  if (largest < 2 ** 53) return { type: isFloat || unbounded ? "BIGINT" : storedType };
+  if (isFloat) return { type: largest < 2 ** 60 ? "BIGINT" : storedType };
 
   const name = storedName(index);
   const [low, high] = storedType === "UBIGINT" ? [0n, 2n ** 64n - 1n] : [-(2n ** 63n), 2n ** 63n - 1n];
@@ -137,11 +136,11 @@ function unboundedColumns({ recipe }: ExportedRows): (column: number) => boolean
   return (column) => column >= 0 && (extrapolates || stored.has(column));
 }
 
-function largestIn({ blocks, columns }: Matrix, column: number): number {
-  let largest = 0;
+function largestByColumn({ blocks, columns }: Matrix): Float64Array {
+  const largest = new Float64Array(columns);
   for (const block of blocks) {
-    for (let at = column; at < block.length; at += columns) {
-      if (Math.abs(block[at]) > largest) largest = Math.abs(block[at]);
+    for (let at = 0; at < block.length; at += columns) {
+      for (let j = 0; j < columns; j++) if (Math.abs(block[at + j]) > largest[j]) largest[j] = Math.abs(block[at + j]);
     }
   }
   return largest;

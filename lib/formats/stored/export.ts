@@ -22,6 +22,10 @@ export interface ExportRequest {
 /** Bounds what the Parquet writer holds at once. */
 const ROW_GROUP_CELLS = 2 ** 23;
 const ROW_GROUP_ROWS = 122_880;
+/** A column of measurements gives up on its dictionary early. */
+const DICTIONARY_ENTRIES = 4096;
+/** Past this, a dictionary for every column takes too much memory. */
+const WIDE_COLUMNS = 2000;
 /** Rows that are transposed together. */
 const TILE_ROWS = 16;
 
@@ -33,19 +37,22 @@ export async function exportRows(request: ExportRequest, db: DuckDBConnection): 
   const { dataset, rows, format, output } = request;
   const plans = await planColumns(dataset, db, rows);
   const inputs = plans.map(({ input }) => input);
-  const selected = plans.map(({ sql, residual }, j) =>
-    sql(storedName(j), residual === undefined ? "0" : storedName(inputs.push(residual) - 1)),
-  );
-  selected.push(`${storedName(inputs.length)}::BIGINT`, `${storedName(inputs.length + 1)}::BIGINT`);
+  const selected = plans.map(({ sql, residual }, j) => {
+    const residualName = residual === undefined ? "0" : storedName(inputs.push(residual) - 1);
+    return sql?.(storedName(j), residualName) ?? storedName(j);
+  });
+  selected.push(storedName(inputs.length), storedName(inputs.length + 1));
 
   const { buffers, advance } = streamOf(rows, inputs);
-  const columns = buffers.map((codes, j) => {
-    const texts = plans[j]?.texts;
-    return texts === undefined ? codes : { codes, texts: format === "csv" ? texts.map(defused) : texts };
+  const columns = buffers.map((doubles, j) => {
+    const { texts, type = j < inputs.length ? "DOUBLE" : "BIGINT" } = plans[j] ?? {};
+    return texts === undefined ? { doubles, type } : { doubles, texts: format === "csv" ? texts.map(defused) : texts };
   });
   const names = exportedNames(dataset.profile.columns.map(({ name }) => name));
-  const aliases = format === "csv" ? names.map((_, j) => `out${j}`) : standIns(names);
-  const list = selected.map((sql, j) => `${sql} AS ${quotedIdentifier(aliases[j])}`).join(", ");
+  const aliases = standIns(names);
+  const list = selected
+    .map((sql, j) => (format === "csv" ? sql : `${sql} AS ${quotedIdentifier(aliases[j])}`))
+    .join(", ");
   const options = format === "csv" ? csvOptions(names, rows.recipe.ids.length) : parquetOptions(names.length);
   await runOnStream(
     db,
@@ -64,7 +71,8 @@ function csvOptions(names: string[], rows: number): string {
 
 function parquetOptions(columns: number): string {
   const rows = Math.min(ROW_GROUP_ROWS, Math.ceil(ROW_GROUP_CELLS / columns / CHUNK_ROWS) * CHUNK_ROWS);
-  return `FORMAT parquet, ROW_GROUP_SIZE ${rows}`;
+  const entries = columns > WIDE_COLUMNS ? 0 : DICTIONARY_ENTRIES;
+  return `FORMAT parquet, ROW_GROUP_SIZE ${rows}, DICTIONARY_SIZE_LIMIT ${entries}, WRITE_BLOOM_FILTER false`;
 }
 
 /** One buffer for each input, then `_source` and `_partner`. */
@@ -74,7 +82,7 @@ function streamOf(
 ): { buffers: Float64Array[]; advance: RowStream["advance"] } {
   const { table, recipe } = rows;
   const { parent, partner } = lineageOf(rows);
-  const length = Math.min(CHUNK_ROWS, recipe.ids.length);
+  const length = Math.min(CHUNK_ROWS, Math.ceil(ROW_GROUP_CELLS / inputs.length), recipe.ids.length);
   const buffers = Array.from({ length: inputs.length + 2 }, () => new Float64Array(length));
   const [sources, partners] = buffers.slice(inputs.length);
   const featureBuffers: Float64Array[] = [];

@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { type DuckDBConnection, DuckDBTableFunction } from "@duckdb/node-api";
 import { storedName } from "../profile.ts";
-import { type CodedText, type ColumnValues, typeOf, writeChunk } from "./vectors.ts";
+import { type Coded, typeOf, writeChunk } from "./vectors.ts";
 
 /** Rows that are worked out a chunk at a time, into the same arrays. */
 export interface RowStream {
-  columns: (ColumnValues | CodedText)[];
+  columns: Coded[];
   /** Overwrites the columns with the next rows, at most `CHUNK_ROWS`, and says how many. 0 ends the stream. */
   advance(): number;
 }

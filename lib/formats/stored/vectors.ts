@@ -17,27 +17,29 @@ export type NumberArray =
 /** Some rows of one column. NaN and null are missing. */
 export type ColumnValues = NumberArray | (string | null)[];
 
-/** Text as indices into a list, with NaN for missing. */
-export interface CodedText {
-  codes: Float64Array;
-  texts: string[];
-}
+/** Doubles, with NaN for missing, that stand for a number type that holds them all, or for texts by their index. */
+export type Coded = { doubles: Float64Array; type: string } | { doubles: Float64Array; texts: string[] };
 
-const types: Record<string, api.DuckDBType> = {
-  Int8Array: api.TINYINT,
-  Uint8Array: api.UTINYINT,
-  Int16Array: api.SMALLINT,
-  Uint16Array: api.USMALLINT,
-  Int32Array: api.INTEGER,
-  Uint32Array: api.UINTEGER,
-  BigInt64Array: api.BIGINT,
-  BigUint64Array: api.UBIGINT,
-  Float32Array: api.FLOAT,
-  Float64Array: api.DOUBLE,
-};
+const numberTypes = (
+  [
+    [Int8Array, api.TINYINT],
+    [Uint8Array, api.UTINYINT],
+    [Int16Array, api.SMALLINT],
+    [Uint16Array, api.USMALLINT],
+    [Int32Array, api.INTEGER],
+    [Uint32Array, api.UINTEGER],
+    [BigInt64Array, api.BIGINT],
+    [BigUint64Array, api.UBIGINT],
+    [Float32Array, api.FLOAT],
+    [Float64Array, api.DOUBLE],
+  ] as const
+).map(([Kind, type]) => ({ Kind, type, spare: new Kind(CHUNK_ROWS) as NumberArray }));
+const typesByName = new Map(numberTypes.map((entry) => [entry.type.toString(), entry]));
 
-export function typeOf(values: ColumnValues | CodedText): api.DuckDBType {
-  return Array.isArray(values) || "codes" in values ? api.VARCHAR : types[values[Symbol.toStringTag]];
+export function typeOf(values: ColumnValues | Coded): api.DuckDBType {
+  if (Array.isArray(values) || "texts" in values) return api.VARCHAR;
+  return ("type" in values ? typesByName.get(values.type) : numberTypes.find(({ Kind }) => values instanceof Kind))!
+    .type;
 }
 
 const validity = new Uint8Array(CHUNK_ROWS / 8);
@@ -45,7 +47,7 @@ const validity = new Uint8Array(CHUNK_ROWS / 8);
 /** Copies `count` rows from `first` on into an empty chunk of the columns' types. */
 export function writeChunk(
   chunk: api.DuckDBDataChunk,
-  columns: (ColumnValues | CodedText)[],
+  columns: (ColumnValues | Coded)[],
   first: number,
   count: number,
 ): void {
@@ -53,15 +55,32 @@ export function writeChunk(
   columns.forEach((values, j) => {
     const vector = duckdb.data_chunk_get_vector(chunk.chunk, j);
     validity.fill(255);
-    const nulls = Array.isArray(values)
-      ? writeTexts(vector, values, first, count)
-      : "codes" in values
-        ? writeCodedText(vector, values.codes.subarray(first, first + count), values.texts)
-        : writeNumbers(vector, values.subarray(first, first + count));
+    const nulls = writeVector(vector, values, first, count);
     if (nulls === 0) return;
     duckdb.vector_ensure_validity_writable(vector);
     duckdb.copy_data_to_vector_validity(vector, 0, validity.buffer, 0, Math.ceil(count / 64) * 8);
   });
+}
+
+/** Returns how many rows it marked as null. */
+function writeVector(vector: duckdb.Vector, values: ColumnValues | Coded, first: number, count: number): number {
+  if (Array.isArray(values)) return writeTexts(vector, values, first, count);
+  if (!("doubles" in values)) return writeNumbers(vector, values.subarray(first, first + count));
+  const doubles = values.doubles.subarray(first, first + count);
+  if ("texts" in values) return writeCodedText(vector, doubles, values.texts);
+  return writeNumbers(vector, narrowed(doubles, typesByName.get(values.type)!.spare), doubles);
+}
+
+function narrowed(doubles: Float64Array, spare: NumberArray): NumberArray {
+  if (spare instanceof Float64Array) return doubles;
+  if (spare instanceof BigInt64Array || spare instanceof BigUint64Array) {
+    const words = new Int32Array(spare.buffer);
+    for (let i = 0; i < doubles.length; i++) {
+      words[2 * i] = doubles[i];
+      words[2 * i + 1] = Math.floor(doubles[i] / 2 ** 32);
+    }
+  } else spare.set(doubles);
+  return spare.subarray(0, doubles.length);
 }
 
 function markNull(row: number): void {
@@ -111,14 +130,14 @@ function writeCodedText(vector: duckdb.Vector, codes: Float64Array, texts: strin
   return nulls;
 }
 
-function writeNumbers(vector: duckdb.Vector, numbers: NumberArray): number {
+function writeNumbers(vector: duckdb.Vector, numbers: NumberArray, source = numbers): number {
   // The binding takes no shared memory.
   const { buffer, byteOffset, byteLength } = numbers.buffer instanceof ArrayBuffer ? numbers : numbers.slice();
   duckdb.copy_data_to_vector(vector, 0, buffer as ArrayBuffer, byteOffset, byteLength);
-  if (!(numbers instanceof Float64Array || numbers instanceof Float32Array)) return 0;
+  if (!(source instanceof Float64Array || source instanceof Float32Array)) return 0;
   let nulls = 0;
   for (let i = 0; i < numbers.length; i++) {
-    if (!Number.isNaN(numbers[i])) continue;
+    if (!Number.isNaN(source[i])) continue;
     markNull(i);
     nulls++;
   }

@@ -1,6 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { Dictionary } from "#lib/formats/stored/dictionary";
 import { readFeatures, readLabels } from "#lib/formats/stored/load";
+import { scan } from "#lib/formats/stored/scan";
 import { blockOf, type Matrix, offsetOf } from "#lib/ml/table/matrix";
 import { inWorkspace, labelColumn, listed, store } from "./support.ts";
 
@@ -75,11 +77,20 @@ test("any selection of rows gets its own values, and only its own categories", (
 
 test("a table too wide for one query is read in several", () =>
   inWorkspace(async (db, workspace) => {
-    const columns = Array.from({ length: 2100 }, (_, j) => ({ name: `x${j}`, sql: `i + ${j}` }));
+    const columns = Array.from({ length: 4200 }, (_, j) => ({ name: `x${j}`, sql: `i + ${j}` }));
     const dataset = await store(db, workspace, 3, [...columns, labelColumn("'a'")]);
     const { values } = await readFeatures(dataset, db, {
       names: columns.map(({ name }) => name),
       rows: Int32Array.of(0, 2),
     });
     expect(rowsIn(values)).toEqual([0, 2].map((i) => columns.map((_, j) => i + j)));
+  }));
+
+test("a dictionary that forgets still gives every row its own text", () =>
+  inWorkspace(async (db, workspace) => {
+    const dataset = await store(db, workspace, 5000, [labelColumn("'t' || i % 50")]);
+    const dictionary = new Dictionary({ remembered: 7 });
+    const codes = rowsIn(await scan(dataset, db, undefined, [{ sql: "c0", dictionary }]));
+    expect(codes.map(([code]) => dictionary.texts[code])).toEqual(codes.map((_, i) => `t${i % 50}`));
+    expect(dictionary.texts.length).toBeGreaterThan(50);
   }));

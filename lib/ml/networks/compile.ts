@@ -8,7 +8,7 @@ const CACHED_NETWORKS = 64;
 
 /**
  * A network as ONNX graphs, for any number of rows, and as plain data for other threads. Weights and gradients cross
- * as one flat tensor each, because the Node binding charges by the tensor.
+ * as one column each, because the Node binding charges by the tensor.
  */
 export interface Program {
   key: string;
@@ -62,8 +62,10 @@ function gradientGraph(network: Network, backward: Trace): Uint8Array {
   const inputs = graph.input("inputs", ["rows", network.inputWidth]);
   const targets = graph.input("targets", ["rows", network.classCount]);
   const gradients = emit(backward, graph, [inputs, targets, ...addWeights(graph, network)]);
-  const flattened = gradients.map((gradient) => graph.node("Reshape", [gradient, graph.integers([-1])]));
-  graph.output("gradient", graph.node("Concat", flattened, { axis: 0 }), [weightCountOf(network)]);
+  const columns = gradients.map((gradient, i) =>
+    isColumn(network.weightShapes[i]) ? gradient : graph.node("Reshape", [gradient, graph.integers([-1, 1])]),
+  );
+  graph.output("gradient", graph.node("Concat", columns, { axis: 0 }), [weightCountOf(network), 1]);
   return graph.serialise();
 }
 
@@ -77,15 +79,18 @@ function scoreGraph(network: Network, forward: Trace, weights?: Float32Array): U
 
 /** Adds each weight tensor: as a constant if `values` are given, and otherwise as a part of the input `weights`. */
 function addWeights(graph: Graph, network: Network, values?: Float32Array): string[] {
-  if (!values) graph.input("weights", [weightCountOf(network)]);
+  const shapes = network.weightShapes;
   let end = 0;
-  return network.weightShapes.map((shape) => {
-    const start = end;
-    end += cellCount(shape);
-    if (values) return graph.constant(values.subarray(start, end), shape);
-    const part = graph.node("Slice", ["weights", graph.integers([start]), graph.integers([end])]);
-    return graph.node("Reshape", [part, graph.integers(shape)]);
-  });
+  if (values) return shapes.map((shape) => graph.constant(values.subarray(end, (end += cellCount(shape))), shape));
+  const column = graph.input("weights", [weightCountOf(network), 1]);
+  const parts = graph.nodeWithResults(shapes.length, "Split", [column, graph.integers(shapes.map(cellCount))]);
+  return parts.map((part, i) =>
+    isColumn(shapes[i]) ? part : graph.node("Reshape", [part, graph.integers(shapes[i])]),
+  );
+}
+
+function isColumn(shape: number[]): boolean {
+  return shape.length === 2 && shape[1] === 1;
 }
 
 function weightCountOf({ weightShapes }: Network): number {

@@ -37,7 +37,7 @@ interface Shard {
  * of the weights, and trades the rest with the other threads.
  */
 export class Replica {
-  readonly seat: Seat;
+  readonly #seat: Seat;
   readonly #training: Training;
   readonly #workspace: Workspace;
   readonly #session: InferenceSession;
@@ -74,13 +74,13 @@ export class Replica {
         targets: targets.subarray(i * targetCells, (i + 1) * targetCells),
         rowCount: 0,
         feeds: {},
-        fetches: { gradient: tensorOver(local.gradients.subarray(index * length), [program.weightCount]) },
+        fetches: { gradient: tensorOver(local.gradients.subarray(index * length), [program.weightCount, 1]) },
       };
     });
     const rangeStart = (index: number): number => padded((index * length) / seat.count);
     this.#range = [rangeStart(seat.index), rangeStart(seat.index + 1)];
     this.#read = batchReader(training.examples);
-    this.seat = seat;
+    this.#seat = seat;
     this.#training = training;
     this.#workspace = workspace;
     this.#session = session;
@@ -102,7 +102,7 @@ export class Replica {
       shard.feeds = {
         inputs: tensorOver(shard.inputs, [rowCount, program.inputWidth]),
         targets: tensorOver(shard.targets, [rowCount, program.classCount]),
-        weights: tensorOver(this.#local.weights, [program.weightCount]),
+        weights: tensorOver(this.#local.weights, [program.weightCount, 1]),
       };
     }
   }
@@ -131,7 +131,7 @@ export class Replica {
     const { gradients, shardCount } = this.#training;
     for (let index = 0; index < shardCount; index++) {
       const owner = Math.floor(index / this.#shards.length);
-      if (owner !== this.seat.index) this.#copyOwn(gradients, this.#local.gradients, index);
+      if (owner !== this.#seat.index) this.#copyOwn(gradients, this.#local.gradients, index);
     }
   }
 

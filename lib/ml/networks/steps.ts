@@ -3,6 +3,10 @@ import { Barrier } from "./barrier.ts";
 import { Replica, type Training } from "./replica.ts";
 import { Workspace } from "./workspace.ts";
 
+/** A thread that sleeps for longer than this, waiting for the others, would do better alone. */
+const MOST_SLEPT_SHARE = 0.3;
+const SLEEP_ALLOWANCE_MS = 10;
+
 /** Consecutive batches of one epoch. */
 export interface Stretch {
   training: Training;
@@ -10,8 +14,8 @@ export interface Stretch {
   endBatch: number;
   stepsBeforeEpoch: number;
   barrierCells: Int32Array;
-  /** Each seat writes the share of its time that it slept, waiting for the others. */
-  sleptShares: Float32Array;
+  /** Stays 0, unless the threads find that they share cores and break off before the batch that it then names. */
+  brokenOffAt: Int32Array;
 }
 
 /**
@@ -45,7 +49,7 @@ async function stepAlone({ firstBatch, endBatch, stepsBeforeEpoch }: Stretch, re
 }
 
 async function stepTogether(stretch: Stretch, replica: Replica, barrier: Barrier): Promise<void> {
-  const { firstBatch, endBatch, stepsBeforeEpoch } = stretch;
+  const { firstBatch, endBatch, stepsBeforeEpoch, brokenOffAt } = stretch;
   barrier.arrive();
   replica.readBatch(firstBatch);
   if (!barrier.wait()) return;
@@ -61,9 +65,10 @@ async function stepTogether(stretch: Stretch, replica: Replica, barrier: Barrier
     replica.receiveGradients();
     replica.update(batch, stepsBeforeEpoch);
     replica.sendWeights();
+    const mostSleptMs = SLEEP_ALLOWANCE_MS + MOST_SLEPT_SHARE * (performance.now() - startMs);
+    if (barrier.sleptMs > mostSleptMs) Atomics.store(brokenOffAt, 0, batch + 1);
     barrier.arrive();
-    if (!barrier.wait()) return;
+    if (!barrier.wait() || Atomics.load(brokenOffAt, 0) > 0) return;
     replica.receiveWeights();
   }
-  stretch.sleptShares[replica.seat.index] = barrier.sleptMs / (performance.now() - startMs);
 }

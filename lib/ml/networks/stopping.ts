@@ -40,7 +40,7 @@ export function validationLoss(
         const rows = Math.min(batchRows, labels.length - from);
         read(positions, from, from + rows, inputs);
         await session.run(
-          { inputs: tensorOver(inputs, [rows, inputWidth]), weights: tensorOver(weights, [weightCount]) },
+          { inputs: tensorOver(inputs, [rows, inputWidth]), weights: tensorOver(weights, [weightCount, 1]) },
           { scores: tensorOver(scores, [rows, classCount]) },
         );
         for (let row = 0; row < rows; row++) {

@@ -1,5 +1,5 @@
 import { Problem } from "../../problem.ts";
-import { range, sharedFloats } from "../arrays.ts";
+import { range, sharedFloats, sharedInts } from "../arrays.ts";
 import type { Threads } from "../parallel/threads.ts";
 import { type Random, shuffle } from "../random.ts";
 import { createBarrierCells } from "./barrier.ts";
@@ -13,16 +13,15 @@ const FEWEST_SHARD_ROWS = 48;
 /** Each thread has room for the gradients of all shards. */
 const MOST_GRADIENT_CELLS = 2 ** 26;
 /** Work is counted in rows × weights. */
-const SHARD_WORK = 250_000;
+const SHARD_WORK = 125_000;
 /** Threads are borrowed for this much work at a time, a fraction of a second, and then offered to other trials. */
 const STRETCH_WORK = 4e9;
 /** Enough steps to repay loading and saving the optimiser's state. */
 const FEWEST_STRETCH_BATCHES = 16;
 /** A smaller fit ends before a new thread has started. */
 const LEAST_PARALLEL_WORK = 2e9;
-/** Threads that sleep for more of their time than this are sharing cores, and one alone does better. */
-const MOST_SLEPT_SHARE = 0.3;
-const STRETCHES_ALONE = 3;
+/** After finding the cores busy, a fit leaves them for this long before it tries again. */
+const ALONE_MS = 300;
 
 export interface TrainingOptions {
   batchSize: number;
@@ -37,7 +36,7 @@ export interface TrainingOptions {
 export function shardCountFor(batchSize: number, weightCount: number): number {
   const repays = (count: number): boolean =>
     batchSize >= count * FEWEST_SHARD_ROWS &&
-    batchSize * weightCount >= count ** 3 * SHARD_WORK &&
+    batchSize * weightCount >= count ** 4 * SHARD_WORK &&
     count * weightCount <= MOST_GRADIENT_CELLS;
   return [8, 4, 2].find(repays) ?? 1;
 }
@@ -48,7 +47,7 @@ export class Trainer {
   readonly #random: Random;
   readonly #threads: Threads;
   readonly #mostThreads: number;
-  #stretchesAlone = 0;
+  #aloneUntilMs = 0;
   readonly stepsPerEpoch: number;
   /** The result so far: a view, which the next epoch changes. */
   readonly weights: Float32Array;
@@ -93,25 +92,28 @@ export class Trainer {
       FEWEST_STRETCH_BATCHES,
       Math.ceil(STRETCH_WORK / (batchSize * program.weightCount)),
     );
-    for (let batch = 0; batch < this.stepsPerEpoch; batch += batchesPerStretch) {
-      await this.#runStretch(batch, Math.min(batch + batchesPerStretch, this.stepsPerEpoch));
+    for (let batch = 0; batch < this.stepsPerEpoch; ) {
+      batch = await this.#runStretch(batch, Math.min(batch + batchesPerStretch, this.stepsPerEpoch));
       this.#checkFinite();
     }
     this.epochs++;
   }
 
-  async #runStretch(firstBatch: number, endBatch: number): Promise<void> {
-    const mostThreads = this.#stretchesAlone-- > 0 ? 1 : this.#mostThreads;
+  /** Returns the first batch that it did not run. */
+  async #runStretch(firstBatch: number, endBatch: number): Promise<number> {
+    const mostThreads = performance.now() < this.#aloneUntilMs ? 1 : this.#mostThreads;
     const stretch = {
       training: this.#training,
       firstBatch,
       endBatch,
       stepsBeforeEpoch: this.epochs * this.stepsPerEpoch,
       barrierCells: createBarrierCells(),
-      sleptShares: sharedFloats(mostThreads),
+      brokenOffAt: sharedInts(1),
     };
     await this.#threads.run({ moduleUrl: import.meta.resolve("./steps.js"), work: takeSteps }, stretch, mostThreads);
-    if (stretch.sleptShares.some((share) => share > MOST_SLEPT_SHARE)) this.#stretchesAlone = STRETCHES_ALONE;
+    if (stretch.brokenOffAt[0] === 0) return endBatch;
+    this.#aloneUntilMs = performance.now() + ALONE_MS;
+    return stretch.brokenOffAt[0];
   }
 
   /** A loss that is not finite has a gradient that is not, and the mean squares never lose such a value again. */

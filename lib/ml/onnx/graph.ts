@@ -43,14 +43,18 @@ export class Graph {
 
   /** Adds an operator with one result, after the nodes that it reads. */
   node(operator: string, inputs: string[], attributes: Attributes = {}): string {
-    const name = this.#freshName();
-    this.#fields.message(1, node(operator, inputs, name, attributes));
-    return name;
+    return this.nodeWithResults(1, operator, inputs, attributes)[0];
+  }
+
+  nodeWithResults(count: number, operator: string, inputs: string[], attributes: Attributes = {}): string[] {
+    const names = Array.from({ length: count }, () => this.#freshName());
+    this.#fields.message(1, node(operator, inputs, names, attributes));
+    return names;
   }
 
   /** Publishes a value under a name. ONNX Runtime folds the renaming away. */
   output(name: string, value: string, shape: Dimension[], type: ElementType = "float32"): void {
-    this.#fields.message(1, node("Identity", [value], name, {}));
+    this.#fields.message(1, node("Identity", [value], [name], {}));
     this.#fields.message(12, valueInfo(name, shape, type));
   }
 
@@ -87,10 +91,11 @@ function valueInfo(name: string, shape: Dimension[], type: ElementType): Message
   return new Message().text(1, name).message(2, new Message().message(1, tensorType));
 }
 
-function node(operator: string, inputs: string[], output: string, attributes: Attributes): Message {
+function node(operator: string, inputs: string[], outputs: string[], attributes: Attributes): Message {
   const fields = new Message();
   for (const input of inputs) fields.text(1, input);
-  fields.text(2, output).text(4, operator);
+  for (const output of outputs) fields.text(2, output);
+  fields.text(4, operator);
   for (const [name, value] of Object.entries(attributes)) fields.message(5, attribute(name, value));
   return fields;
 }

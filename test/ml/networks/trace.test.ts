@@ -48,7 +48,7 @@ describe.each([
     const traced = await run(program.gradientGraph, {
       inputs,
       targets: tensorOver(targets, [rows, classes]),
-      weights: tensorOver(weights, [weights.length]),
+      weights: tensorOver(weights, [weights.length, 1]),
     });
     await tf.setBackend("cpu");
     const [x, y] = [tf.tensor(cells, [rows, width]), tf.tensor(targets, [rows, classes])];
@@ -73,7 +73,7 @@ test("the gradient of a layer without hidden units is (softmax − target) × in
   const gradient = await run(program.gradientGraph, {
     inputs: tensorOver(Float32Array.of(2), [1, 1]),
     targets: tensorOver(Float32Array.of(1, 0), [1, 2]),
-    weights: tensorOver(Float32Array.of(0, 0, 0, Math.log(3)), [4]),
+    weights: tensorOver(Float32Array.of(0, 0, 0, Math.log(3)), [4, 1]),
   });
   expectClose(gradient, [-1.5, 1.5, -0.75, 0.75], 1e-6);
 });

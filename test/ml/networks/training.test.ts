@@ -1,11 +1,12 @@
 import "@tensorflow/tfjs-backend-cpu";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { range } from "#lib/ml/arrays";
 import { adamUpdate } from "#lib/ml/networks/adam";
 import { compile } from "#lib/ml/networks/compile";
 import { examplesOf } from "#lib/ml/networks/examples";
 import { lossGradients } from "#lib/ml/networks/network";
 import { perceptron } from "#lib/ml/networks/perceptron";
+import { Replica } from "#lib/ml/networks/replica";
 import { tf } from "#lib/ml/networks/tensorflow";
 import { shardCountFor, Trainer } from "#lib/ml/networks/trainer";
 import { Workspace } from "#lib/ml/networks/workspace";
@@ -92,9 +93,9 @@ test.each([
 
 test.each([
   { batchSize: 100, shards: 2 },
-  { batchSize: 401, shards: 4 },
+  { batchSize: 801, shards: 4 },
 ])("$shards shards give the same weights on any threads, even as they come and go", async ({ batchSize, shards }) => {
-  const examples = await examplesOf(rowsWith(1205).rows, contextOf().threads);
+  const examples = await examplesOf(rowsWith(1605).rows, contextOf().threads);
   const alone = await train(wide, examples, batchSize, 4, contextOf().threads);
   expect(shardCountFor(batchSize, alone.length)).toBe(shards);
   let loans = 0;
@@ -121,4 +122,21 @@ test("when one thread fails, the others stop waiting for it", async () => {
   const ids = rows.recipe.ids.with(7, 2 ** 30);
   const source = { ...rows, recipe: { ...rows.recipe, ids } };
   await expect(train(wide, { ...examples, source }, 100, 1, threads)).rejects.toThrow("undefined");
+});
+
+test("threads that keep each other waiting break off, and the fit goes on alone to the same weights", async () => {
+  const examples = await examplesOf(rowsWith(1000).rows, contextOf().threads);
+  const alone = await train(wide, examples, 100, 1, contextOf().threads);
+  const pause = new Int32Array(new SharedArrayBuffer(4));
+  const { threads } = contextOf({ threads: 2 });
+  const runs = vi.spyOn(threads, "run");
+  // This reaches the calling thread's replica only.
+  const sendGradients = Reflect.get(Replica.prototype, "sendGradients");
+  vi.spyOn(Replica.prototype, "sendGradients").mockImplementation(function (this: Replica) {
+    Atomics.wait(pause, 0, 0, 100);
+    sendGradients.call(this);
+  });
+  onTestFinished(() => void vi.restoreAllMocks());
+  expectIdentical(await train(wide, examples, 100, 1, threads), alone);
+  expect(runs.mock.calls.map(([, , most]) => most)).toEqual([2, 1]);
 });

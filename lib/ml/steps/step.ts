@@ -23,6 +23,8 @@ export interface Step<Parameters extends z.ZodObject = z.ZodObject> {
   /** A strict object, without `kind`. Each field has a description, and a default where one makes sense. */
   parameters: Parameters;
   needsLearner?: boolean;
+  /** True if `apply` looks at no feature. It may then be given a table without any, which is much quicker to load. */
+  labelsOnly?(parameters: z.output<Parameters>): boolean;
   /**
    * What is known from the class counts alone: the counts after the step, or `undefined` if the data decides them.
    * Throws the `Problem` that `apply` would throw on such counts, so that a request fails at submission.

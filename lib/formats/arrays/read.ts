@@ -1,17 +1,15 @@
-import { randomUUID } from "node:crypto";
 import { stat } from "node:fs/promises";
 import type { DuckDBConnection } from "@duckdb/node-api";
 import { type Limits, limitVariable } from "../../limits.ts";
 import { Problem } from "../../problem.ts";
 import type { Workspace } from "../duckdb.ts";
-import { appendColumns, type ColumnValues } from "../stored/append.ts";
-import { CHUNK_ROWS } from "../stored/chunks.ts";
 import { type ArrayOptions, type Choice, choose, type Listing, list } from "./choose.ts";
 import { type ArrayFormat, arrayFormatOf } from "./detect.ts";
 import { columnCount, labelLayout } from "./layout.ts";
 import { listMatlab5 } from "./matlab5.ts";
 import { listNpy } from "./npy.ts";
 import { listNpz } from "./npz.ts";
+import { createRelation } from "./relation.ts";
 import { RowCursor } from "./rows.ts";
 import { cellCount, type Source, type Upload, type Variable } from "./variable.ts";
 
@@ -25,7 +23,7 @@ export interface ArraysRequest {
 }
 
 export interface ArraysTable {
-  /** A DuckDB table with the columns c0, c1, … */
+  /** A DuckDB table or view with the columns c0, c1, … */
   relation: string;
   names: string[];
   /** The label column, where the labels are an array of their own. */
@@ -61,8 +59,7 @@ export async function readArrays(
   if (labels !== undefined) {
     cursors.push(new RowCursor((labelsFile ?? file).source, labels, await labels.open(), labelLayout(labels.shape)));
   }
-  const relation = `arrays_${randomUUID().replaceAll("-", "")}`;
-  await appendColumns(db, relation, batchesOf(cursors));
+  const relation = await createRelation(db, workspace, cursors, features.unpackedBytes);
 
   const names = Array.from({ length: columnCount(features.shape, layout) }, (_, j) => `c${j + 1}`);
   // A `label` that names the array has to name the column too.
@@ -94,13 +91,6 @@ function checkLimits({ name, limits }: Source, { features, labels, layout }: Cho
     new Problem("LIMIT_EXCEEDED", `${name} ${what}. The limit is ${limits[limit]} (${limitVariable(limit)}).`);
   if (columns > limits.columns) throw exceeded(`has ${columns} columns`, "columns");
   if (unpackedBytes > limits.unpackedBytes) throw exceeded(`unpacks to ${unpackedBytes} bytes`, "unpackedBytes");
-}
-
-function* batchesOf(cursors: RowCursor[]): Generator<ColumnValues[]> {
-  const { rows } = cursors[0];
-  for (let first = 0; first < rows; first += CHUNK_ROWS) {
-    yield cursors.flatMap((cursor) => cursor.take(Math.min(CHUNK_ROWS, rows - first)));
-  }
 }
 
 /** Says what was picked, wherever the options left a choice. */

@@ -43,7 +43,7 @@ export async function forEachChunk(
     // Prefetching holds several row groups whole, which can pass the memory limit and gains nothing on a local file.
     await db.run("SET disable_parquet_prefetching = true");
     await db.run(
-      `SELECT count(${name}(${expressions.join(", ")}, file_row_number)) FROM read_parquet(${sqlText(path)})`,
+      `SELECT count(${name}(${expressions.join(", ")}, file_row_number)) FROM read_parquet(${sqlText(path)}, hive_partitioning = false)`,
     );
   } catch (error) {
     throw state.failure ?? error;

@@ -1,12 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { type DuckDBConnection, DuckDBTableFunction } from "@duckdb/node-api";
 import { storedName } from "../profile.ts";
-import { type Coded, typeOf, writeChunk } from "./vectors.ts";
+import { type Coded, type ColumnValues, typeOf, writeChunk } from "./vectors.ts";
 
-/** Rows that are worked out a chunk at a time, into the same arrays. */
+/** Rows that are worked out a chunk at a time. */
 export interface RowStream {
-  columns: Coded[];
-  /** Overwrites the columns with the next rows, at most `CHUNK_ROWS`, and says how many. 0 ends the stream. */
+  columns: (ColumnValues | Coded)[];
+  /** Overwrites or replaces the columns with the next rows, at most `CHUNK_ROWS`, and says how many. 0 ends the stream. */
   advance(): number;
 }
 

@@ -37,7 +37,6 @@ export async function readIn(db: DuckDBConnection, workspace: Workspace, file: F
   };
   const table = await readArrays(request, db, { ...workspace, memoryBytes });
   const result = await db.runAndReadAll(`WITH t AS (FROM ${table.relation}) ${sql}`);
-  await db.run(`DROP TABLE ${table.relation}`);
   const rows = result.getRows().map((row) => row.map((cell) => (typeof cell === "bigint" ? Number(cell) : cell)));
   return { ...table, rows };
 }

@@ -1,4 +1,5 @@
-import { sharedInts, sum } from "../arrays.ts";
+import quickselect from "quickselect";
+import { range, sharedInts, sum } from "../arrays.ts";
 import { type Random, randomBelow } from "../random.ts";
 
 export function concatenate(parts: Int32Array[]): Int32Array {
@@ -37,10 +38,19 @@ export function indexOfEach(length: number, list: Int32Array): Int32Array {
   return indices;
 }
 
+/** Each value of the pool, as many times over as its count says. */
+export function repeatEach(pool: Int32Array, counts: Int32Array): Int32Array {
+  const repeated = sharedInts(sum(counts));
+  for (let i = 0, filled = 0; i < pool.length; i++)
+    for (let left = counts[i]; left > 0; left--) repeated[filled++] = pool[i];
+  return repeated;
+}
+
+/** The draws come in the pool's order, so that whatever reads their rows goes through memory once. */
 export function drawWithReplacement(pool: Int32Array, count: number, random: Random): Int32Array {
-  const drawn = new Int32Array(count);
-  for (let i = 0; i < count; i++) drawn[i] = pool[randomBelow(pool.length, random)];
-  return drawn;
+  const counts = new Int32Array(pool.length);
+  for (let i = 0; i < count; i++) counts[randomBelow(pool.length, random)]++;
+  return repeatEach(pool, counts);
 }
 
 /** The first `count` steps of a Fisher–Yates shuffle. */
@@ -53,4 +63,20 @@ export function drawWithoutReplacement(pool: Int32Array, count: number, random: 
     values[j] = held;
   }
   return values.subarray(0, count);
+}
+
+/** The indices of the `count` lowest scores, with ties going to the lower index. */
+export function lowest(scores: Float64Array, count: number): Int32Array {
+  if (count >= scores.length) return range(scores.length);
+  const arranged = scores.slice();
+  // It only indexes, so a typed array serves, whatever its types say.
+  quickselect(arranged as unknown as number[], count - 1);
+  const cutoff = arranged[count - 1];
+  let placesAtCutoff = 0;
+  for (let i = 0; i < count; i++) if (arranged[i] === cutoff) placesAtCutoff++;
+  const indices = new Int32Array(count);
+  for (let i = 0, filled = 0; i < scores.length; i++) {
+    if (scores[i] < cutoff || (scores[i] === cutoff && placesAtCutoff-- > 0)) indices[filled++] = i;
+  }
+  return indices;
 }

@@ -1,68 +1,17 @@
-// The passes over all points that one step of sequential minimal optimisation makes. Points are float32 in blocks of
-// 16, column by column. The other arrays hold one float32 a point, padded to whole blocks.
+// The two passes over a working set that one step of sequential minimal optimisation makes. Every array, and every row
+// of the kernel matrix, holds one float32 a point, padded to a multiple of 4.
 
-const BLOCK_BYTES: usize = 64;
-
-let width: i32;
 let arrayBytes: usize;
-let points: usize;
 let gradient: usize;
 /** 0 where a point's coefficient can rise (or fall), and −∞ where it cannot. */
 let canRise: usize;
 let canFall: usize;
 
-export function bind(columns: i32, paddedCount: i32, pointsAt: usize, gradientAt: usize, canRiseAt: usize, canFallAt: usize): void {
-  width = columns;
+export function bind(paddedCount: i32, gradientAt: usize, canRiseAt: usize, canFallAt: usize): void {
   arrayBytes = <usize>paddedCount << 2;
-  points = pointsAt;
   gradient = gradientAt;
   canRise = canRiseAt;
   canFall = canFallAt;
-}
-
-/** 2^x for x ≤ 0 to float32 precision, by the series of the fraction. It stops at 2^−60, well clear of denormals. */
-@inline function powerOfTwo(exponent: v128): v128 {
-  const x = f32x4.pmax(f32x4.splat(-60), exponent);
-  // Adding 1.5 × 2^23 rounds to a whole number, and leaves it in the low bits.
-  const shifted = f32x4.add(x, f32x4.splat(12582912));
-  const fraction = f32x4.sub(x, f32x4.sub(shifted, f32x4.splat(12582912)));
-  let power = f32x4.splat(1.5403530e-4);
-  power = f32x4.add(f32x4.mul(power, fraction), f32x4.splat(1.3333558e-3));
-  power = f32x4.add(f32x4.mul(power, fraction), f32x4.splat(9.6181291e-3));
-  power = f32x4.add(f32x4.mul(power, fraction), f32x4.splat(5.5504109e-2));
-  power = f32x4.add(f32x4.mul(power, fraction), f32x4.splat(2.4022651e-1));
-  power = f32x4.add(f32x4.mul(power, fraction), f32x4.splat(6.9314718e-1));
-  power = f32x4.add(f32x4.mul(power, fraction), f32x4.splat(1));
-  return i32x4.add(power, i32x4.shl(shifted, 23));
-}
-
-@inline function addSquare(squares: v128, a: v128, b: v128): v128 {
-  const difference = f32x4.sub(a, b);
-  return f32x4.add(squares, f32x4.mul(difference, difference));
-}
-
-/** Writes exp(−gamma × squared distance) from one point to every point. */
-export function kernelRow(point: i32, gamma: f32, out: usize): void {
-  const blockBytes = <usize>width * BLOCK_BYTES;
-  const own = points + <usize>(point >> 4) * blockBytes + (<usize>(point & 15) << 2);
-  const end = out + arrayBytes;
-  let column = points;
-  for (let at = out; at < end; at += BLOCK_BYTES) {
-    let a = f32x4.splat(0), b = a, c = a, d = a;
-    for (let from = own; from < own + blockBytes; from += BLOCK_BYTES, column += BLOCK_BYTES) {
-      const value = v128.load32_splat(from);
-      a = addSquare(a, value, v128.load(column));
-      b = addSquare(b, value, v128.load(column, 16));
-      c = addSquare(c, value, v128.load(column, 32));
-      d = addSquare(d, value, v128.load(column, 48));
-    }
-    v128.store(at, a);
-    v128.store(at, b, 16);
-    v128.store(at, c, 32);
-    v128.store(at, d, 48);
-  }
-  const factor = f32x4.splat(-gamma * <f32>Math.LOG2E);
-  for (let at = out; at < end; at += 16) v128.store(at, powerOfTwo(f32x4.mul(factor, v128.load(at))));
 }
 
 @inline function greatest(lanes: v128): f32 {

@@ -1,10 +1,11 @@
 import { sharedInts } from "../../arrays.ts";
+import { returnMemory } from "../../neighbours/memory.ts";
 import { chunkCount, type Chunks, createChunks, takeChunks } from "../../parallel/chunks.ts";
 import type { Threads } from "../../parallel/threads.ts";
 import type { Random } from "../../random.ts";
 import { encodedWidth } from "../../table/encoding.ts";
 import { rowCount, type Rows } from "../../table/rows.ts";
-import { centredEncoder } from "../kernel-memory.ts";
+import { centredEncoder } from "../centred-encoder.ts";
 import { CHUNK_POINTS, proposeMoves } from "./passes.ts";
 import { seedCentres } from "./seeding.ts";
 import { createWorkspace, openWorkspace, unassign } from "./workspace.ts";
@@ -54,7 +55,9 @@ export async function kMeans(
     const distance = kernel.squaredDistance(point, cluster);
     if (medoids[cluster] < 0 || distance < least[cluster]) [medoids[cluster], least[cluster]] = [point, distance];
   });
-  return { clusterCount, clusters: clusters.slice(), medoids, centres: centres.slice() };
+  const clustering = { clusterCount, clusters: clusters.slice(), medoids, centres: centres.slice() };
+  returnMemory(workspace.memory);
+  return clustering;
 }
 
 interface Labelling extends Pick<Clustering, "centres" | "clusterCount"> {
@@ -86,4 +89,5 @@ export function labelChunks({ rows, centres, clusterCount, chunks, nearest }: La
     kernel.assign(0, to - from, 0, clusterCount);
     for (let position = from; position < to; position++) nearest[position] = Math.max(0, clusters[position - from]);
   }
+  returnMemory(open.memory);
 }

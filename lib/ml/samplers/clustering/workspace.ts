@@ -1,5 +1,10 @@
+import { Problem } from "../../../problem.ts";
 import { loadKernel } from "../../kernels/load.ts";
-import { layOut, roundUp } from "../kernel-memory.ts";
+import { collectSoon, takeMemory } from "../../neighbours/memory.ts";
+import { MOST_BYTES, roundUp } from "../../neighbours/workspace.ts";
+
+/** Room for the kernel's own data. */
+const FIRST_ADDRESS = 2 ** 16;
 
 /** See `kernels/assembly/k-means.shared.ts`. */
 export interface Kernel {
@@ -46,13 +51,21 @@ export function createWorkspace(pointCount: number, columns: number, centreCount
     sizes: perCentre,
     panels: perCentre * (width + 2),
   };
-  const { at, pages } = layOut(sizes, `Clustering ${pointCount} rows of ${columns} numbers`);
-  const memory = new WebAssembly.Memory({ initial: pages, maximum: pages, shared: true });
+  const at = { ...sizes };
+  let end = FIRST_ADDRESS;
+  for (const part of Object.keys(sizes) as Part[]) [at[part], end] = [end, end + roundUp(sizes[part], 64)];
+  if (end > MOST_BYTES) {
+    const need = `Clustering ${pointCount} rows of ${columns} numbers needs ${(end / 2 ** 30).toFixed(1)} GiB in one piece`;
+    throw new Problem("LIMIT_EXCEEDED", `${need}, and can have 4; put rus before it to cut the largest classes.`);
+  }
+  const memory = takeMemory(end);
+  new Float64Array(memory.buffer, 0, end / 8).fill(0, FIRST_ADDRESS / 8);
   return { memory, at, pointCount, centreCount, width };
 }
 
 export function openWorkspace(workspace: Workspace): OpenWorkspace {
   const { memory, at, pointCount, centreCount, width } = workspace;
+  collectSoon(memory);
   const kernel = loadKernel<Kernel>("k-means", memory);
   kernel.bind(width, at.points, at.clusters, at.distances, at.rivals, at.centres, at.sums, at.sizes, at.panels);
   return {

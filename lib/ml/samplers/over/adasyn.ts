@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { rowCount } from "../../table/rows.ts";
 import { neighbourCount, target } from "../parameters.ts";
+import { repeatEach } from "../positions.ts";
 import { apportion } from "./apportion.ts";
 import { countForeignNeighbours } from "./foreign-neighbours.ts";
 import { interpolate } from "./interpolation.ts";
@@ -27,10 +28,7 @@ export const adasyn = defineOversampler({
         context.warn(`No row of class "${name}" has a neighbour of another class, so adasyn weighs them equally.`);
         foreign[s].fill(1);
       }
-      const shares = apportion(foreign[s], wanted, random);
-      const parents = new Int32Array(wanted);
-      for (let i = 0, filled = 0; i < members.length; i++) parents.fill(members[i], filled, (filled += shares[i]));
-      return { shortfall, parents };
+      return { shortfall, parents: repeatEach(members, apportion(foreign[s], wanted, random)) };
     });
     return interpolate(rows, seedings, context);
   },

@@ -37,7 +37,7 @@ export function jitterChunks(task: Jitter & { chunks: Chunks; values: Float64Arr
   for (const [from, to] of takeChunks(chunks)) {
     fillGaussian(values.subarray(from * width, to * width), seededRandom(deriveSeed(seed, from)));
     for (let i = from; i < to; i++) {
-      read(parents[i], row);
+      if (i === from || parents[i] !== parents[i - 1]) read(parents[i], row);
       for (let c = 0, at = i * width; c < width; c++, at++) values[at] = row[columns[c]] + spreads[c] * values[at];
     }
   }

@@ -1,100 +1,74 @@
-import { loadKernel } from "../../kernels/load.ts";
-import { encodedWidth } from "../../table/encoding.ts";
-import type { Rows } from "../../table/rows.ts";
-import { centredEncoder, layOut, roundUp } from "../kernel-memory.ts";
-import { rowCache } from "./row-cache.ts";
+import { range, sharedDoubles } from "../../arrays.ts";
+import type { Threads } from "../../parallel/threads.ts";
+import { distinct, lowest } from "../positions.ts";
+import { type Points, subtractKernelSums } from "./rbf.ts";
+import { type Dual, type Optimiser, WORKING_POINTS } from "./working-set.ts";
 
-const BLOCK_POINTS = 16;
-const CACHE_BYTES = 2 ** 28;
 /** The greatest violation of the optimality conditions that is left, as in LIBSVM. */
 const TOLERANCE = 1e-3;
-/** Stands in for 1 − K between duplicates. */
-const LEAST_CURVATURE = 1e-7;
-const MAX_STEPS_PER_POINT = 200;
-
-/** See `kernels/assembly/svm.ts`. */
-interface Kernel {
-  bind(width: number, paddedCount: number, points: number, gradient: number, canRise: number, canFall: number): void;
-  kernelRow(point: number, gamma: number, out: number): void;
-  advance(step: number, risingRow: number, fallingRow: number): number;
-  choosePartner(risingSlope: number, risingRow: number, tolerance: number, leastCurvature: number): number;
-}
+/** A round stops at this share of the violation that it found, since the points outside it will undo finer work. */
+const ROUND_TOLERANCE = 0.03;
+/** At most this many of a working set come from the one before. */
+const CARRIED_POINTS = 0.75 * WORKING_POINTS;
+/** The rounds allowed for each working set's worth of points. */
+const MAX_SWEEPS = 500;
 
 export interface Margin {
-  /** The rows of one class, and then those of the other. */
-  positions: Int32Array;
+  /** The points of one class, and then those of the other. */
+  points: Points;
   firstCount: number;
   cost: number;
-  gamma: number;
 }
 
 /**
- * The dual of a two-class SVM with an RBF kernel, by sequential minimal optimisation with second-order pairs (Fan, Chen
- * and Lin 2005). Gives each row's coefficient: in [0, cost] for the first class, and [−cost, 0] for the second. A step
- * costs one pass over the rows, and rows × columns more for a kernel row that is not in the cache.
+ * Fits a two-class SVM by decomposition (Joachims 1999): each round optimises the points that violate optimality most,
+ * and then updates every gradient by one matrix product. A round costs points × changed points × columns, and no
+ * kernel values are kept.
  */
-export function solveMargin(rows: Rows, margin: Margin): { coefficients: Float64Array; converged: boolean } {
-  const { positions, firstCount, cost, gamma } = margin;
-  const count = positions.length;
-  const { kernel, gradient, canRise, canFall, floats, cacheAt, slotCount } = load(rows, positions);
-  const rowOf = rowCache(count, slotCount, (point, slot) => kernel.kernelRow(point, gamma, cacheAt(slot)));
+export async function solveMargin(
+  { points, firstCount, cost }: Margin,
+  optimise: Optimiser,
+  threads: Threads,
+): Promise<{ coefficients: Float64Array; converged: boolean }> {
+  const count = points.values.length / points.width;
   const coefficients = new Float64Array(count);
-  const upper = (point: number): number => (point < firstCount ? cost : 0);
-  const lower = (point: number): number => (point < firstCount ? 0 : -cost);
-  const set = (point: number, coefficient: number): void => {
-    coefficients[point] = coefficient;
-    canRise[point] = coefficient < upper(point) ? 0 : -Infinity;
-    canFall[point] = coefficient > lower(point) ? 0 : -Infinity;
-  };
-  gradient.fill(-1).fill(1, 0, firstCount);
-  for (let point = 0; point < count; point++) set(point, 0);
+  const floors = new Float64Array(count).fill(-cost, firstCount);
+  const gradient = sharedDoubles(count).fill(-1).fill(1, 0, firstCount);
+  const dual = { points, cost, floors, coefficients, gradient };
 
-  let rising = 0;
-  for (let steps = MAX_STEPS_PER_POINT * count; steps > 0 && rising >= 0; steps--) {
-    const risingRow = cacheAt(rowOf(rising));
-    const falling = kernel.choosePartner(gradient[rising], risingRow, TOLERANCE, LEAST_CURVATURE);
-    if (falling < 0) return { coefficients, converged: true };
-    const curvature = 2 * Math.max(LEAST_CURVATURE, 1 - floats[risingRow / 4 + falling]);
-    const [headroom, legroom] = [upper(rising) - coefficients[rising], coefficients[falling] - lower(falling)];
-    const step = Math.min(headroom, legroom, (gradient[rising] - gradient[falling]) / curvature);
-    // A coefficient that reaches its bound gets it exactly, or rounding would leave a false support vector.
-    set(rising, step === headroom ? upper(rising) : coefficients[rising] + step);
-    set(falling, step === legroom ? lower(falling) : coefficients[falling] - step);
-    rising = kernel.advance(step, risingRow, cacheAt(rowOf(falling)));
+  let changed: Int32Array = new Int32Array(0);
+  for (let rounds = MAX_SWEEPS * Math.ceil(count / WORKING_POINTS); rounds > 0; rounds--) {
+    const { chosen, violation } = chooseWorkingSet(dual, changed);
+    if (violation <= TOLERANCE) return { coefficients, converged: true };
+    const before = coefficients.slice();
+    // Half the tolerance leaves room for the working set's float32.
+    await optimise(dual, chosen, Math.max(TOLERANCE / 2, chosen.length < count ? ROUND_TOLERANCE * violation : 0));
+    changed = chosen.filter((point) => coefficients[point] !== before[point]);
+    if (changed.length === 0) break;
+    const weights = Float32Array.from(changed, (point) => coefficients[point] - before[point]);
+    await subtractKernelSums(points, { chosen: changed, weights, totals: gradient }, threads);
   }
-  return { coefficients, converged: rising < 0 };
+  return { coefficients, converged: false };
 }
 
-interface Loaded extends Record<"gradient" | "canRise" | "canFall", Float32Array> {
-  kernel: Kernel;
-  /** The whole memory. */
-  floats: Float32Array;
-  slotCount: number;
-  cacheAt: (slot: number) => number;
-}
-
-function load(rows: Rows, positions: Int32Array): Loaded {
-  const width = encodedWidth(rows.encoding);
-  const padded = roundUp(positions.length, BLOCK_POINTS);
-  const bytes = 4 * padded;
-  const slotCount = Math.max(2, Math.min(positions.length, Math.floor(CACHE_BYTES / bytes)));
-  const sizes = { points: bytes * width, gradient: bytes, canRise: bytes, canFall: bytes, cache: bytes * slotCount };
-  const { at, pages } = layOut(sizes, `An SVM on ${positions.length} rows of ${width} numbers`);
-  const memory = new WebAssembly.Memory({ initial: pages });
-  const kernel = loadKernel<Kernel>("svm", memory);
-  kernel.bind(width, padded, at.points, at.gradient, at.canRise, at.canFall);
-
-  const floats = new Float32Array(memory.buffer);
-  const encode = centredEncoder(rows);
-  const row = new Float32Array(width);
-  positions.forEach((position, point) => {
-    encode(position, row, 0);
-    const lane = point % BLOCK_POINTS;
-    const first = at.points / 4 + (point - lane) * width + lane;
-    for (let j = 0; j < width; j++) floats[first + j * BLOCK_POINTS] = row[j];
-  });
-  const view = (address: number): Float32Array => new Float32Array(memory.buffer, address, padded);
-  const [canRise, canFall] = [at.canRise, at.canFall].map((address) => view(address).fill(-Infinity));
-  const cacheAt = (slot: number): number => at.cache + slot * bytes;
-  return { kernel, gradient: view(at.gradient), canRise, canFall, floats, slotCount, cacheAt };
+/** The worst violators on either side, and the last round's points that ended between their bounds, against zigzag. */
+function chooseWorkingSet(dual: Dual, changed: Int32Array): { chosen: Int32Array; violation: number } {
+  const { cost, floors, coefficients, gradient } = dual;
+  const count = gradient.length;
+  const [rising, falling] = [new Float64Array(count).fill(Infinity), new Float64Array(count).fill(Infinity)];
+  let [top, bottom] = [-Infinity, Infinity];
+  for (let point = 0; point < count; point++) {
+    if (coefficients[point] < floors[point] + cost) rising[point] = -gradient[point];
+    if (coefficients[point] > floors[point]) falling[point] = gradient[point];
+    top = Math.max(top, -rising[point]);
+    bottom = Math.min(bottom, falling[point]);
+  }
+  const violation = top - bottom;
+  if (count <= WORKING_POINTS) return { chosen: range(count), violation };
+  const kept = changed
+    .filter((point) => rising[point] < Infinity && falling[point] < Infinity)
+    .subarray(0, CARRIED_POINTS);
+  const aSide = (WORKING_POINTS - kept.length) >> 1;
+  for (const point of kept) rising[point] = falling[point] = Infinity;
+  return { chosen: distinct(count, [kept, lowest(rising, aSide), lowest(falling, aSide)]), violation };
 }

@@ -4,7 +4,7 @@ import { farthest, nearest } from "../../neighbours/search.ts";
 import { classCounts } from "../../table/rows.ts";
 import { rowsInWords, smallestClass } from "../class-sizes.ts";
 import { neighbourCount, target } from "../parameters.ts";
-import { concatenate, distinct } from "../positions.ts";
+import { concatenate, distinct, lowest } from "../positions.ts";
 import { defineUndersampler, keepOnly } from "./undersampler.ts";
 
 /** Mani and Zhang (2003). Costs one search among the smallest class; version 3 adds one in each class that it cuts. */
@@ -60,11 +60,3 @@ export const nearMiss = defineUndersampler({
     return keepOnly(rows, surpluses, kept);
   },
 });
-
-/** The indices of the `count` lowest scores, with ties going to the lower index. */
-function lowest(scores: Float64Array, count: number): Int32Array {
-  const sorted = scores.toSorted().subarray(0, count);
-  const cutoff = sorted[sorted.length - 1];
-  let placesAtCutoff = sorted.length - sorted.indexOf(cutoff);
-  return where(scores.length, (i) => scores[i] < cutoff || (scores[i] === cutoff && placesAtCutoff-- > 0));
-}

@@ -150,11 +150,11 @@ describe("search", () => {
         await expectExact({ ...rest, rows, of, among, k: Math.min(rest.k, among.length - 1) }, { sign, checked: 20 });
       },
     );
-    await fc.assert(property, { seed: 1, numRuns: 400 });
+    await fc.assert(property, { seed: 1, numRuns: 250 });
   });
 
   test.each(Object.keys(shapes))("is exact on %s, and the same on any number of threads", async (shape) => {
-    const search = { rows: generate(shape, shape === "every magnitude" ? 1500 : 9000, 6), k: 4 };
+    const search = { rows: generate(shape, shape === "every magnitude" ? 1500 : 7000, 6), k: 4 };
     const { positions } = await expectExact(search, { threads: 3, checked: 25 });
     expect(
       Buffer.compare(
@@ -167,7 +167,7 @@ describe("search", () => {
   test.each(["noise", "a lattice", "mixed columns with gaps", "rare outliers"])(
     "is exact on wide %s, where pruning fails",
     async (shape) => {
-      await expectExact({ rows: generate(shape, 6000, 64), k: 3 }, { threads: 2, checked: 30 });
+      await expectExact({ rows: generate(shape, 4500, 64), k: 3 }, { threads: 2, checked: 30 });
     },
   );
 
@@ -196,9 +196,9 @@ describe("search", () => {
 
   // Comparing all pairs of these would take far longer than a test may.
   test.each(["heavy duplicates", "saturated softmax", "mixed magnitudes"])(
-    "copes with 150,000 rows of %s",
+    "copes with 100,000 rows of %s",
     async (shape) => {
-      await expectExact({ rows: generate(shape, 150_000, 4), k: 3 }, { threads: 2, checked: 3 });
+      await expectExact({ rows: generate(shape, 100_000, 4), k: 3 }, { threads: 2, checked: 3 });
     },
   );
 

@@ -2,13 +2,19 @@ import { type Chunks, takeChunks } from "../parallel/chunks.ts";
 import type { Seat, ThreadTask } from "../parallel/threads.ts";
 import type { Rows } from "../table/rows.ts";
 import { type SquaredDistance, squaredDistance } from "./distance.ts";
+import { TILE_QUERIES } from "./layout.ts";
+import { collectSoon } from "./memory.ts";
 import { type ProductScan, productScan, productWork } from "./products.ts";
 import { Ranking } from "./ranking.ts";
-import { CROWDED, OVERFLOWED, Shortlists } from "./shortlists.ts";
-import { type Desk, sitDown, type Workspace } from "./workspace.ts";
+import { CROWDED, Desk, OVERFLOWED, type Workspace } from "./workspace.ts";
 
-/** Tree searches may run this many queries' worth of matrix products over budget before a chunk gives up on them. */
-const PROBE_ALLOWANCE = 4;
+// The tree gives up on a query once it has cost as much as matrix products would. What it saves and wastes, counted in
+// such queries, is its credit. Without credit it is passed over, and earns a little back each time.
+const MOST_CREDIT = 16;
+const CREDIT_FOR_WAITING = 1 / 64;
+
+/** Fewer queries than this do not repay a pass over all the points. */
+const LEAST_TILE_QUERIES = 16;
 
 export interface AnswerArgs {
   workspace: Workspace;
@@ -25,64 +31,65 @@ export interface AnswerArgs {
   squaredDistances?: Float64Array;
 }
 
-/**
- * Answers the queries in slot order, so that one query leaves the next one's neighbours in the cache. Each chunk
- * starts on the tree, and turns to matrix products if that proves dearer.
- */
+/** Answers the queries in slot order, so that one query leaves the next one's neighbours in the cache. */
 export async function answerQueries(args: AnswerArgs, seat: Seat): Promise<void> {
-  const answerer = new Answerer(args, sitDown(args.workspace, seat));
+  const answerer = new Answerer(args, new Desk(args.workspace, seat.index));
   for (const [from, to] of takeChunks(args.chunks)) {
-    const rest = answerer.answerSingly(from, to);
-    if (rest.length > 0) await answerer.answerTogether(rest);
+    answerer.answerByTree(from, to);
+    if (answerer.unpruned.length >= TILE_QUERIES) await answerer.answerByProducts();
   }
+  if (answerer.unpruned.length > 0) await answerer.answerByProducts();
+  // Timers run between matrix products, so the collection that the desk asked for may have come too early.
+  if (seat.index > 0) collectSoon();
 }
 
 export const answerTask: ThreadTask<AnswerArgs> = { moduleUrl: import.meta.url, work: answerQueries };
 
 class Answerer {
+  /** Points that wait for matrix products. */
+  readonly unpruned: number[] = [];
   readonly #args: AnswerArgs;
   readonly #desk: Desk;
-  readonly #lists: Shortlists;
   readonly #ranking: Ranking;
   readonly #distance: SquaredDistance;
-  readonly #firstQuery: Int32Array;
   readonly #nextQuery: Int32Array;
-  readonly #crowdAnchors: Int32Array;
   #productScan: ProductScan | undefined;
+  #credit = 2;
 
   constructor(args: AnswerArgs, desk: Desk) {
     const { shared, sizes } = desk.layout;
     this.#args = args;
     this.#desk = desk;
-    this.#lists = new Shortlists(desk);
     // One more than k, since a query may find itself.
     this.#ranking = new Ranking(args.k + 1);
     this.#distance = squaredDistance(args.rows, sizes.mismatch);
-    this.#firstQuery = desk.ints(shared.firstQuery);
     this.#nextQuery = desk.ints(shared.nextQuery, args.of.length);
-    this.#crowdAnchors = desk.ints(shared.crowdAnchors);
   }
 
-  /** Returns the points that it leaves to matrix products. */
-  answerSingly(fromSlot: number, toSlot: number): number[] {
-    const { kernel, layout, pointAt } = this.#desk;
-    const workAQuery = layout.usesProducts ? productWork(this.#desk, this.#args.storedPoints) : Infinity;
-    const rest: number[] = [];
-    let credit = PROBE_ALLOWANCE * workAQuery;
-    kernel.takeWork();
+  answerByTree(fromSlot: number, toSlot: number): void {
+    const { layout, pointAt, firstQuery } = this.#desk;
+    const mostWork = layout.usesProducts ? productWork(this.#desk, this.#args.storedPoints) : Infinity;
     for (let slot = fromSlot; slot < toSlot; slot++) {
       const point = pointAt[slot];
-      if (this.#firstQuery[point] < 0) continue;
-      if (credit < 0) rest.push(point);
-      else {
-        this.#answer(point);
-        credit += workAQuery - kernel.takeWork();
+      if (firstQuery[point] < 0) continue;
+      if (this.#credit < 0) {
+        this.#credit += CREDIT_FOR_WAITING;
+        this.unpruned.push(point);
+        continue;
       }
+      const workLeft = this.#answer(point, mostWork);
+      if (workLeft < 0) this.unpruned.push(point);
+      this.#credit = Math.min(this.#credit + (workLeft < 0 ? -1 : workLeft / mostWork), MOST_CREDIT);
     }
-    return rest;
   }
 
-  async answerTogether(points: number[]): Promise<void> {
+  /** Takes one tile of the waiting points. */
+  async answerByProducts(): Promise<void> {
+    const points = this.unpruned.splice(0, TILE_QUERIES);
+    if (points.length < LEAST_TILE_QUERIES) {
+      for (const point of points) this.#answer(point, Infinity);
+      return;
+    }
     const { kernel, layout, own } = this.#desk;
     const lists = points.map((_, i) => own.tileLists + i * layout.tileListBytes);
     points.forEach((point, i) => this.#begin(lists[i], point, layout.tileListRoom));
@@ -90,7 +97,7 @@ class Answerer {
     await this.#productScan(points, lists);
     points.forEach((point, i) => {
       const length = kernel.finishList(lists[i]);
-      if (length === OVERFLOWED) this.#answer(point);
+      if (length === OVERFLOWED) this.#answer(point, Infinity);
       else this.#conclude(point, lists[i], length);
     });
   }
@@ -100,37 +107,40 @@ class Answerer {
     this.#desk.kernel.beginList(list, point, point < storedPoints ? k + 1 : k, room, sign, sign > 0);
   }
 
-  #answer(point: number): void {
+  /** Returns how much of the work allowed is left, which is negative if it gave up. */
+  #answer(point: number, mostWork: number): number {
     const { kernel, layout, own } = this.#desk;
     this.#begin(own.list, point, layout.listRoom);
-    if (this.#args.sign > 0) kernel.searchTree(own.list);
-    else kernel.scanFarthest(own.list, this.#args.storedPoints);
-    this.#conclude(point, own.list, kernel.finishList(own.list));
+    let workLeft = 0;
+    if (this.#args.sign < 0) kernel.scanFarthest(own.list, this.#args.storedPoints);
+    else workLeft = kernel.searchTree(own.list, mostWork);
+    if (workLeft >= 0) this.#conclude(point, own.list, kernel.finishList(own.list));
+    return workLeft;
   }
 
   #conclude(point: number, list: number, length: number): void {
     if (length === CROWDED) {
-      this.#crowdAnchors[point] = this.#lists.point(list, 0);
+      this.#desk.crowdAnchors[point] = this.#desk.listedPoint(list, 0);
       return;
     }
-    const query = this.#args.of[this.#firstQuery[point]];
+    const query = this.#args.of[this.#desk.firstQuery[point]];
     this.#ranking.clear();
     if (length !== OVERFLOWED) this.#rank(query, list, length);
     else for (let other = 0; other < this.#args.storedPoints; other++) this.#offerMembers(query, other, true);
-    for (let i = this.#firstQuery[point]; i >= 0; i = this.#nextQuery[i]) this.#write(i);
+    for (let i = this.#desk.firstQuery[point]; i >= 0; i = this.#nextQuery[i]) this.#write(i);
   }
 
   /** Measures a distance directly only where it is asked for, or rounding leaves the order in doubt. */
   #rank(query: number, list: number, length: number): void {
-    const lists = this.#lists;
+    const desk = this.#desk;
     const ranking = this.#ranking;
     const measuresAll = this.#args.squaredDistances !== undefined;
     for (let rank = 0; rank < length; rank++) {
-      const isApart = lists.isApart(list, rank);
+      const isApart = desk.isApart(list, rank);
       if (isApart && ranking.isFull) return;
       if (isApart) ranking.settle();
-      const isAlone = isApart && (rank + 1 === length || lists.isApart(list, rank + 1));
-      this.#offerMembers(query, lists.point(list, rank), measuresAll || !isAlone);
+      const isAlone = isApart && (rank + 1 === length || desk.isApart(list, rank + 1));
+      this.#offerMembers(query, desk.listedPoint(list, rank), measuresAll || !isAlone);
     }
   }
 

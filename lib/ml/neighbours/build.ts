@@ -1,19 +1,11 @@
-import { chunkCount, type Chunks, createChunks, takeChunks } from "../parallel/chunks.ts";
+import { type Chunks, createChunks, takeChunks } from "../parallel/chunks.ts";
 import type { Seat, Threads } from "../parallel/threads.ts";
 import type { Rows } from "../table/rows.ts";
 import type { Metric } from "./distance.ts";
 import { fitFrame, rowLoader } from "./frame.ts";
+import { type Layout, LEAF_SLOTS, roundUp } from "./layout.ts";
 import { takeMemory } from "./memory.ts";
-import {
-  attach,
-  type Desk,
-  LEAF_SLOTS,
-  type Layout,
-  roundUp,
-  runSeated,
-  sitDown,
-  type Workspace,
-} from "./workspace.ts";
+import { Desk, runSeated, type Workspace } from "./workspace.ts";
 
 const ROWS_A_CHUNK = 1024;
 const SLOTS_A_CHUNK = 2 ** 13;
@@ -51,7 +43,7 @@ export async function buildIndex(plan: IndexPlan, threads: Threads): Promise<Ind
   const memory = takeMemory(layout.sizeBytes);
   for (let { scale } = plan; ; scale *= SCALE_STEP) {
     const workspace = { layout, memory, scale };
-    const desk = attach(workspace, 0);
+    const desk = new Desk(workspace, 0);
     fitFrame(desk, rows, metric, entries.subarray(0, storedEntries));
     desk.ints(layout.shared.buckets, layout.bucketCount).fill(0);
     const counters = desk.ints(layout.shared.counters, 2).fill(0);
@@ -59,7 +51,7 @@ export async function buildIndex(plan: IndexPlan, threads: Threads): Promise<Ind
       if (first === end) return counters[POINTS];
       const chunks = createChunks(end - first, ROWS_A_CHUNK);
       const args = { workspace, rows, entries, first, chunks };
-      await runSeated(threads, { moduleUrl: import.meta.url, work: loadPoints }, args, chunkCount(chunks));
+      await runSeated(threads, { moduleUrl: import.meta.url, work: loadPoints }, args);
       return counters[POINTS];
     };
     const storedPoints = await load(0, storedEntries);
@@ -91,7 +83,7 @@ interface LoadArgs {
  * that entry, whose point may not have a number yet.
  */
 export function loadPoints({ workspace, rows, entries, first, chunks }: LoadArgs, seat: Seat): void {
-  const desk = sitDown(workspace, seat);
+  const desk = new Desk(workspace, seat.index);
   const { kernel, layout, pointOf } = desk;
   const buckets = desk.ints(layout.shared.buckets, layout.bucketCount);
   const hashes = desk.ints(layout.shared.hashes);
@@ -129,7 +121,7 @@ async function sortSlots(workspace: Workspace, first: number, end: number, threa
   for (let size = Math.max(whole, piece); size >= piece; size /= 2) {
     const chunks = createChunks(end - first, size);
     const args = { workspace, first, chunks, isLast: size === piece };
-    await runSeated(threads, { moduleUrl: import.meta.url, work: sortPieces }, args, chunkCount(chunks));
+    await runSeated(threads, { moduleUrl: import.meta.url, work: sortPieces }, args);
   }
 }
 
@@ -141,7 +133,7 @@ interface SortArgs {
 }
 
 export function sortPieces({ workspace, first, chunks, isLast }: SortArgs, seat: Seat): void {
-  const { kernel } = sitDown(workspace, seat);
+  const { kernel } = new Desk(workspace, seat.index);
   const half = chunks.size / 2;
   for (const [from, to] of takeChunks(chunks)) {
     if (isLast) kernel.arrangeSlots(first + from, first + to);

@@ -1,6 +1,5 @@
-import { sharedInts } from "../arrays.ts";
+import { gather } from "../arrays.ts";
 import type { Index } from "./build.ts";
-import { Shortlists } from "./shortlists.ts";
 
 /** Queries whose neighbours float32 could not rank, and the rows around them: a smaller search, at a finer scale. */
 export interface Crowd {
@@ -15,9 +14,8 @@ export interface Crowd {
  */
 export function gatherCrowds(index: Index, among: Int32Array, queryCount: number, k: number): Crowd[] {
   const { desk, pointEnd, workspace } = index;
-  const { kernel, layout, own, firstMember, nextMember } = desk;
-  const anchors = desk.ints(layout.shared.crowdAnchors, pointEnd);
-  const [firstQuery, nextQuery] = [desk.ints(layout.shared.firstQuery), desk.ints(layout.shared.nextQuery, queryCount)];
+  const { kernel, layout, own, firstQuery, crowdAnchors: anchors } = desk;
+  const nextQuery = desk.ints(layout.shared.nextQuery, queryCount);
   const crowds: Crowd[] = [];
   let crowdOf: Int32Array | undefined;
   for (let point = 0; point < pointEnd; point++) {
@@ -28,22 +26,11 @@ export function gatherCrowds(index: Index, among: Int32Array, queryCount: number
       const radius = kernel.groupRadius(own.list);
       for (const inner of pointsWithin(index, point, radius / 2))
         if (crowdOf[inner] < 0) crowdOf[inner] = crowds.length;
-      const positions: number[] = [];
-      for (const near of pointsWithin(index, point, radius)) {
-        for (
-          let member = firstMember[near], taken = 0;
-          member >= 0 && taken <= k;
-          member = nextMember[member], taken++
-        ) {
-          positions.push(among[member]);
-        }
-      }
-      const members = sharedInts(positions.length);
-      members.set(positions);
+      const scale = workspace.scale * 2 ** -Math.round(Math.log2(radius));
       crowds.push({
         queryIndices: [],
-        among: members.sort(),
-        scale: workspace.scale * 2 ** -Math.round(Math.log2(radius)),
+        among: membersOf(index, pointsWithin(index, point, radius), among, k + 1),
+        scale,
       });
     }
     for (let i = firstQuery[point]; i >= 0; i = nextQuery[i]) crowds[crowdOf[anchors[point]]].queryIndices.push(i);
@@ -51,12 +38,22 @@ export function gatherCrowds(index: Index, among: Int32Array, queryCount: number
   return crowds;
 }
 
+/** The lowest positions of each point, all ascending. */
+function membersOf({ desk }: Index, points: number[], among: Int32Array, most: number): Int32Array {
+  const entries: number[] = [];
+  for (const point of points) {
+    const end = entries.length + most;
+    for (let entry = desk.firstMember[point]; entry >= 0 && entries.length < end; entry = desk.nextMember[entry])
+      entries.push(entry);
+  }
+  return gather(among, entries).sort();
+}
+
 function pointsWithin({ desk }: Index, centre: number, radius: number): number[] {
   const { kernel, layout } = desk;
   const { ball } = layout.shared;
-  const lists = new Shortlists(desk);
   kernel.beginList(ball, centre, 0, layout.points, 1, false);
   kernel.fixRadius(ball, radius);
-  kernel.searchTree(ball);
-  return Array.from({ length: kernel.finishList(ball) }, (_, rank) => lists.point(ball, rank));
+  kernel.searchTree(ball, Infinity);
+  return Array.from({ length: kernel.finishList(ball) }, (_, rank) => desk.listedPoint(ball, rank));
 }

@@ -3,10 +3,11 @@ import type { Rows } from "../table/rows.ts";
 import { buildIndex, type Index, placeOf } from "./build.ts";
 import { type Metric, metricOf, squaredDistance } from "./distance.ts";
 import { rowLoader } from "./frame.ts";
+import { LEAF_SLOTS, MOST_BYTES, planLayout } from "./layout.ts";
+import { abandonMemory } from "./memory.ts";
 import { Ranking } from "./ranking.ts";
-import { OVERFLOWED, Shortlists } from "./shortlists.ts";
 import { alternateHalves } from "./split.ts";
-import { LEAF_SLOTS, MOST_BYTES, planLayout } from "./workspace.ts";
+import { OVERFLOWED } from "./workspace.ts";
 
 export interface GrowingIndex {
   add(position: number): void;
@@ -59,6 +60,7 @@ async function buildParts(
   const layout = planLayout(rows, metric, { stored: count, queries: count, entries: count, need: 2 });
   if (layout.sizeBytes <= mostBytes || count === 1) {
     const index = await buildIndex({ rows, metric, layout, entries, storedEntries: count, scale: 1 }, threads);
+    abandonMemory(index.workspace.memory);
     return [new Part(rows, entries, index)];
   }
   const parts: Part[] = [];
@@ -71,7 +73,6 @@ async function buildParts(
 class Part {
   readonly #entries: Int32Array;
   readonly #index: Index;
-  readonly #lists: Shortlists;
   readonly #load: (position: number) => number;
   readonly #lowest: Int32Array;
   readonly #secondLowest: Int32Array;
@@ -80,7 +81,6 @@ class Part {
     const { desk, storedPoints } = index;
     this.#entries = entries;
     this.#index = index;
-    this.#lists = new Shortlists(desk);
     this.#load = rowLoader(desk, rows, desk.own.row);
     this.#lowest = desk.firstMember.subarray(0, storedPoints);
     this.#secondLowest = desk.nextMember.subarray(0, storedPoints);
@@ -115,11 +115,11 @@ class Part {
     const point = entry < 0 ? this.#placeVisitor(position) : desk.pointOf[entry];
     const findsItself = entry >= 0 && this.#lowest[point] === position;
     kernel.beginList(own.list, point, findsItself ? 2 : 1, layout.listRoom, 1, false);
-    kernel.searchTree(own.list);
+    kernel.searchTree(own.list, Infinity);
     const length = kernel.finishList(own.list);
     const count = length === OVERFLOWED ? storedPoints : length;
     for (let rank = 0; rank < count; rank++) {
-      const other = length === OVERFLOWED ? rank : this.#lists.point(own.list, rank);
+      const other = length === OVERFLOWED ? rank : desk.listedPoint(own.list, rank);
       const finalist = this.#lowest[other] === position ? this.#secondLowest[other] : this.#lowest[other];
       if (finalist >= 0) finalists.push(finalist);
     }

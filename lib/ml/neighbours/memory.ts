@@ -7,14 +7,16 @@ const MOST_PAGES = 2 ** 16;
 /** Searches up to this size take turns on one memory, because making one costs more than a small search. */
 const REUSED_BYTES = 2 ** 24;
 
-/** Before a memory of this size is made, earlier ones are freed. */
-const LARGE_BYTES = 2 ** 28;
+/** Timers cannot run while searches follow one another on one thread, so this much garbage is collected at once. */
+const MOST_GARBAGE_BYTES = 2 ** 28;
 
 const COLLECTION_DELAY_MS = 1000;
 
 let spare: WebAssembly.Memory | undefined;
+let garbageBytes = 0;
 let pendingCollection: NodeJS.Timeout | undefined;
 let collector: (() => void) | undefined;
+let closedPort: MessagePort | undefined;
 
 /** Shared memory of at least this size, which may hold an earlier search's data. */
 export function takeMemory(sizeBytes: number): WebAssembly.Memory {
@@ -23,27 +25,43 @@ export function takeMemory(sizeBytes: number): WebAssembly.Memory {
     spare = undefined;
     return taken;
   }
-  if (sizeBytes >= LARGE_BYTES && pendingCollection) collect();
+  if (garbageBytes >= MOST_GARBAGE_BYTES) collect();
   const initial = Math.ceil(Math.max(sizeBytes, REUSED_BYTES) / PAGE_BYTES);
   return new WebAssembly.Memory({ initial, maximum: MOST_PAGES, shared: true });
 }
 
 export function returnMemory(memory: WebAssembly.Memory): void {
   if (memory.buffer.byteLength === REUSED_BYTES) spare = memory;
-  else collectSoon(memory);
+  else abandonMemory(memory);
+}
+
+/** For a memory that will be garbage once its holder has finished. */
+export function abandonMemory(memory: WebAssembly.Memory): void {
+  garbageBytes += memory.buffer.byteLength;
+  collectSoon();
 }
 
 /**
  * Shared memory is freed only once every thread that saw it has collected its garbage, and an idle thread never
  * does. So each thread calls this when it has finished with one.
  */
-export function collectSoon(memory: WebAssembly.Memory): void {
-  if (memory.buffer.byteLength > REUSED_BYTES) pendingCollection ??= setTimeout(collect, COLLECTION_DELAY_MS).unref();
+export function collectSoon(): void {
+  pendingCollection ??= setTimeout(collect, COLLECTION_DELAY_MS).unref();
+}
+
+/** Transfers a buffer to nowhere, so that the next one can have its place while that is still in the cache. */
+export function freeNow(buffer: ArrayBuffer): void {
+  if (!closedPort) {
+    closedPort = new MessageChannel().port1;
+    closedPort.close();
+  }
+  closedPort.postMessage(null, [buffer]);
 }
 
 function collect(): void {
   clearTimeout(pendingCollection);
   pendingCollection = undefined;
+  garbageBytes = 0;
   if (!collector) {
     setFlagsFromString("--expose-gc");
     collector = runInNewContext("gc") as () => void;

@@ -1,6 +1,8 @@
 import { Graph } from "../onnx/graph.ts";
 import { createSession, onnxRuntime } from "../onnx/runtime.ts";
-import { type Desk, TILE_POINTS, TILE_QUERIES } from "./workspace.ts";
+import { TILE_POINTS, TILE_QUERIES } from "./layout.ts";
+import { freeNow } from "./memory.ts";
+import type { Desk } from "./workspace.ts";
 
 let session: ReturnType<typeof createSession> | undefined;
 
@@ -13,9 +15,9 @@ function productSession(): ReturnType<typeof createSession> {
   return session;
 }
 
-/** What one query costs against all points by matrix products, in the units of the kernel's `takeWork`. */
+/** What one query costs against all points by matrix products, in the units of the kernel's `searchTree`. */
 export function productWork({ layout }: Desk, storedPoints: number): number {
-  return storedPoints * (layout.sizes.numericWidth / 16 + 1.5);
+  return storedPoints * (layout.sizes.numericWidth / 24 + 1);
 }
 
 /** Offers every stored point to the lists of up to `TILE_QUERIES` query points, which have been begun. */
@@ -32,25 +34,24 @@ export function productScan(desk: Desk, storedPoints: number): ProductScan {
   // A query's codes stay zero here, which keeps codes out of the products.
   const queryCells = new Float32Array(TILE_QUERIES * width);
   const pointCells = new Float32Array(TILE_POINTS * width);
-  const productCells = new Float32Array(sharedProducts.length);
-  const points = new Tensor(pointCells, [TILE_POINTS, width]);
+  const tensorOf = (cells: Float32Array, count: number) => new Tensor(cells.subarray(0, count * width), [count, width]);
 
   return async (queries, lists) => {
     const running = await productSession();
     queries.forEach((point, i) =>
       queryCells.set(bodies.subarray(point * width, point * width + numericWidth), i * width),
     );
-    const feeds = {
-      queries: new Tensor(queryCells.subarray(0, queries.length * width), [queries.length, width]),
-      points,
-    };
-    const products = new Tensor(productCells.subarray(0, queries.length * TILE_POINTS), [queries.length, TILE_POINTS]);
     for (let first = 0; first < storedPoints; first += TILE_POINTS) {
       const count = Math.min(TILE_POINTS, storedPoints - first);
       pointCells.set(bodies.subarray(first * width, (first + count) * width));
-      const outputs = await running.run(feeds, { products });
-      sharedProducts.set(outputs.products.data as Float32Array);
-      for (let i = 0; i < lists.length; i++) kernel.scanProducts(lists[i], i * TILE_POINTS, first, count);
+      const { products } = await running.run({
+        queries: tensorOf(queryCells, queries.length),
+        points: tensorOf(pointCells, count),
+      });
+      const cells = products.data as Float32Array<ArrayBuffer>;
+      sharedProducts.set(cells);
+      freeNow(cells.buffer);
+      for (let i = 0; i < lists.length; i++) kernel.scanProducts(lists[i], i * count, first, count);
     }
   };
 }

@@ -1,15 +1,16 @@
 import assert from "node:assert";
 import { gather, range, sharedDoubles, sharedInts } from "../arrays.ts";
-import { chunkCount, createChunks } from "../parallel/chunks.ts";
+import { createChunks } from "../parallel/chunks.ts";
 import type { Threads } from "../parallel/threads.ts";
 import { rowCount, type Rows } from "../table/rows.ts";
 import { answerTask } from "./answer.ts";
 import { buildIndex, type Index, type IndexPlan, placeOf } from "./build.ts";
 import { type Crowd, gatherCrowds } from "./crowds.ts";
 import { metricOf } from "./distance.ts";
+import { LEAF_SLOTS, MOST_BYTES, planLayout, roundUp, TILE_QUERIES } from "./layout.ts";
 import { returnMemory } from "./memory.ts";
 import { type Job, type Neighbours, searchInHalves } from "./split.ts";
-import { LEAF_SLOTS, MOST_BYTES, planLayout, roundUp, runSeated, TILE_QUERIES } from "./workspace.ts";
+import { runSeated } from "./workspace.ts";
 
 export type { Neighbours };
 
@@ -111,7 +112,7 @@ async function searchOnce(
   const { shared } = plan.layout;
   linkMembers(index, among.length);
   linkQueries(index, entryOfQuery);
-  desk.ints(shared.crowdAnchors, pointEnd).fill(-1);
+  desk.crowdAnchors.fill(-1, 0, pointEnd);
   if (sign > 0) desk.kernel.storeSlots(0, storedPoints);
   else {
     const norms = new Float32Array(desk.buffer, shared.norms, storedPoints);
@@ -119,7 +120,7 @@ async function searchOnce(
   }
   const chunks = createChunks(pointEnd, TILE_QUERIES);
   const args = { workspace, rows, k, sign, of, among, storedPoints, chunks, ...found };
-  await runSeated(threads, answerTask, args, chunkCount(chunks));
+  await runSeated(threads, answerTask, args);
   const crowds = gatherCrowds(index, among, of.length, k);
   returnMemory(workspace.memory);
   return crowds;
@@ -138,7 +139,7 @@ function linkMembers({ desk, storedPoints }: Index, storedEntries: number): void
 /** Chains each point's queries. The unused slots of the last stored leaf get points that have none. */
 function linkQueries({ desk, storedPoints, pointEnd }: Index, entryOfQuery: Int32Array): void {
   const { pointOf, pointAt, layout } = desk;
-  const firstQuery = desk.ints(layout.shared.firstQuery, pointEnd).fill(-1);
+  const firstQuery = desk.firstQuery.fill(-1, 0, pointEnd);
   const nextQuery = desk.ints(layout.shared.nextQuery, entryOfQuery.length);
   for (let i = 0; i < entryOfQuery.length; i++) {
     const point = pointOf[entryOfQuery[i]];

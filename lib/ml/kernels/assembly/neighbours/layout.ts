@@ -1,4 +1,4 @@
-// Sizes and addresses, which lib/ml/neighbours/workspace.ts describes and sets by name.
+// Sizes and addresses, which lib/ml/neighbours/layout.ts describes and a `Desk` sets by name.
 export let numericWidth: usize = 0;
 export let codeWidth: usize = 0;
 export let categoricalCount: usize = 0;

@@ -6,8 +6,6 @@ import { axes, axisCount, bodies, categoricalCount, categoricals, centres, codeW
 export const LARGEST_COORDINATE: f64 = 1125899906842624; // 2^50
 export const FLOAT32_ROUNDOFF: f64 = 1.0 / 16777216;
 
-// @ts-ignore: decorator
-@inline
 export function bodyOf(point: usize): usize {
   return bodies + point * ((numericWidth + codeWidth) << 2);
 }

@@ -3,23 +3,16 @@ import { byNorm, categoricalCount, halfSquares, headWidth, leafCopy, levels, nor
 import { consider, mismatchPenalty, relativeError, Shortlist } from "./shortlist";
 import { firstCellOf, leafAt, nodeAt } from "./tree";
 
-/** Roughly, the vector operations that tree searches have spent. */
-let work: u64 = 0;
+/** Up to this many columns, finishing a sum is cheaper than the mispredicted branch that would cut it short. */
+const NARROW: usize = 16;
 
-export function takeWork(): f64 {
-  const taken = <f64>work;
-  work = 0;
-  return taken;
-}
+/** Roughly, the vector operations that the current tree search may still spend. */
+let workLeft: i64 = 0;
 
-// @ts-ignore: decorator
-@inline
 function addSquare(sums: v128, difference: v128): v128 {
   return f32x4.add(sums, f32x4.mul(difference, difference));
 }
 
-// @ts-ignore: decorator
-@inline
 function addFourColumns(sums: v128, cells: usize, q0: v128, q1: v128, q2: v128, q3: v128): v128 {
   const d0 = f32x4.sub(v128.load(cells), q0);
   const d2 = f32x4.sub(v128.load(cells, 128), q2);
@@ -35,13 +28,13 @@ function scanLeaf(list: Shortlist, leaf: usize): void {
   let cells = leafAt(leaf);
   for (let query = queryHead, end = query + (headWidth << 4); query < end; query += 64) {
     const q0 = v128.load(query), q1 = v128.load(query, 16), q2 = v128.load(query, 32), q3 = v128.load(query, 48);
-    a = addFourColumns(a, cells, q0, q1, q2, q3);
-    b = addFourColumns(b, cells + 16, q0, q1, q2, q3);
-    c = addFourColumns(c, cells + 32, q0, q1, q2, q3);
-    d = addFourColumns(d, cells + 48, q0, q1, q2, q3);
+    a = inline.always(addFourColumns(a, cells, q0, q1, q2, q3));
+    b = inline.always(addFourColumns(b, cells + 16, q0, q1, q2, q3));
+    c = inline.always(addFourColumns(c, cells + 32, q0, q1, q2, q3));
+    d = inline.always(addFourColumns(d, cells + 48, q0, q1, q2, q3));
     cells += 256;
-    work += 16;
-    if (!v128.any_true(f32x4.le(f32x4.pmin(f32x4.pmin(a, b), f32x4.pmin(c, d)), limit))) return;
+    workLeft -= 16;
+    if (headWidth > NARROW && !v128.any_true(f32x4.le(f32x4.pmin(f32x4.pmin(a, b), f32x4.pmin(c, d)), limit))) return;
   }
   v128.store(leafCopy, a);
   v128.store(leafCopy, b, 16);
@@ -53,13 +46,11 @@ function scanLeaf(list: Shortlist, leaf: usize): void {
   for (; lanes !== 0; lanes &= lanes - 1) {
     const lane = <usize>ctz(lanes) << 2;
     if (load<f32>(leafCopy + lane) > list.headLimit) continue;
-    work += numericWidth / 2 + 16;
+    workLeft -= numericWidth + 32;
     consider(list, load<u32>(pointAt + (leaf << 6) + lane));
   }
 }
 
-// @ts-ignore: decorator
-@inline
 function gapTo(box: usize, query: usize): v128 {
   const value = v128.load(query);
   return f32x4.sub(value, f32x4.pmin(f32x4.pmax(value, v128.load(box)), v128.load(box, 16)));
@@ -75,8 +66,8 @@ function scanNode(list: Shortlist, level: i32, node: usize): void {
     const third = gapTo(box + 64, query + 32);
     sums = f32x4.add(first, addSquare(f32x4.mul(third, third), gapTo(box + 96, query + 48)));
     box += 128;
-    work += 8;
-    if (!v128.any_true(f32x4.le(sums, limit))) return;
+    workLeft -= 8;
+    if (headWidth > NARROW && !v128.any_true(f32x4.le(sums, limit))) return;
   }
   // Non-negative floats sort as integers do, so the last two bits can carry the child's number.
   let keys = v128.or(v128.and(sums, i32x4.splat(~3)), i32x4(0, 1, 2, 3));
@@ -84,7 +75,7 @@ function scanNode(list: Shortlist, level: i32, node: usize): void {
     let least = i32x4.min_s(keys, v128.shuffle<i32>(keys, keys, 2, 3, 0, 1));
     least = i32x4.min_s(least, v128.shuffle<i32>(least, least, 1, 0, 3, 2));
     const key = i32x4.extract_lane(least, 0);
-    if ((key & ~3) > reinterpret<i32>(list.headLimit)) return;
+    if ((key & ~3) > reinterpret<i32>(list.headLimit) || workLeft < 0) return;
     const child = (node << 2) + (key & 3);
     if (level === 0) scanLeaf(list, child);
     else scanNode(list, level - 1, child);
@@ -92,10 +83,13 @@ function scanNode(list: Shortlist, level: i32, node: usize): void {
   }
 }
 
-export function searchTree(list: Shortlist): void {
+/** Returns how much of the work allowed is left, which is negative if it gave up. */
+export function searchTree(list: Shortlist, mostWork: f64): f64 {
+  workLeft = <i64>min(mostWork, f64.MAX_SAFE_INTEGER);
   const cell = firstCellOf(load<u32>(slotOf + (list.point << 2)));
   for (let j: usize = 0; j < headWidth; j++) v128.store(queryHead + (j << 4), v128.load32_splat(cell + (j << 6)));
   scanNode(list, levels - 1, 0);
+  return <f64>workLeft;
 }
 
 /** A point is within the limit only if its dot product with the query, less its half square, reaches this. */

@@ -21,7 +21,6 @@ const OVERFLOWED = -2;
 
 const HEADER_BYTES: usize = 64;
 
-// @ts-ignore: decorator
 @unmanaged
 class Entry {
   /** The squared distance, negated in a search for the farthest. */
@@ -32,7 +31,6 @@ class Entry {
 }
 
 /** Followed by its entries: the `need` best in order, then any others that are within the limit. */
-// @ts-ignore: decorator
 @unmanaged
 export class Shortlist {
   point: u32;
@@ -53,27 +51,19 @@ export class Shortlist {
   mayDefer: bool;
 }
 
-// @ts-ignore: decorator
-@inline
 function entryOf(list: Shortlist, index: u32): Entry {
   return changetype<Entry>(changetype<usize>(list) + HEADER_BYTES + (index << 4));
 }
 
-// @ts-ignore: decorator
-@inline
 function setEntry(list: Shortlist, index: u32, key: f64, point: u32): void {
   entryOf(list, index).key = key;
   entryOf(list, index).point = point;
 }
 
-// @ts-ignore: decorator
-@inline
 export function relativeError(): f64 {
   return <f64>(numericWidth / 4 + headWidth + 16) * FLOAT32_ROUNDOFF;
 }
 
-// @ts-ignore: decorator
-@inline
 export function mismatchPenalty(): f64 {
   return min(mismatch * scale * scale, LARGEST_COORDINATE * LARGEST_COORDINATE);
 }

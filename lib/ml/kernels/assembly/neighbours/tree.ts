@@ -5,20 +5,14 @@ import { boxes, heads, headWidth, leafCopy, levels, levelStarts, pointAt, slotOf
 
 const SAMPLED_SLOTS: usize = 24;
 
-// @ts-ignore: decorator
-@inline
 export function leafAt(leaf: usize): usize {
   return heads + leaf * (headWidth << 6);
 }
 
-// @ts-ignore: decorator
-@inline
 export function nodeAt(level: i32, node: usize): usize {
   return boxes + (load<usize>(levelStarts + (level << 2)) + node) * (headWidth << 5);
 }
 
-// @ts-ignore: decorator
-@inline
 export function firstCellOf(slot: usize): usize {
   return leafAt(slot >> 4) + ((slot & 15) << 2);
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { Graph } from "#lib/ml/onnx/graph";
-import { createSession, onnxRuntime } from "#lib/ml/onnx/runtime";
+import { createSession, onnxRuntime, runInto } from "#lib/ml/onnx/runtime";
 import { scoreRows } from "#lib/ml/onnx/score";
 import { rowsOf, select } from "#lib/ml/table/rows";
 import { blobs, contextOf, tableOf } from "../support/tables.ts";
@@ -34,6 +34,17 @@ test("a graph carries named dimensions, constants and every kind of attribute", 
   const session = await createSession(graph.serialise());
   const { y } = await session.run({ x: new (onnxRuntime().Tensor)("float32", Float32Array.of(1, 2, 3, 4), [2, 2]) });
   expect(Array.from(y.data as Float32Array)).toEqual([2.5, 5.5, 5.5, 12.5, 5.5, 12.5]);
+});
+
+test("a run can write into the caller's array, again and again", async () => {
+  const { Tensor } = onnxRuntime();
+  const session = await createSession(linear([2, 3], 1, 2));
+  const scores = new Float32Array(2);
+  for (const x of [1, 10]) {
+    const inputs = new Tensor("float32", Float32Array.of(x), [1, 1]);
+    await runInto(session, { inputs }, { scores: new Tensor("float32", scores, [1, 2]) });
+    expect(Array.from(scores)).toEqual([2 * x, 3 * x]);
+  }
 });
 
 test("scores come row by row, one for each class", async () => {

@@ -1,4 +1,5 @@
-import type { InferenceSession } from "onnxruntime-node";
+import type { InferenceSession, Tensor } from "onnxruntime-node";
+import { runInto } from "../onnx/runtime.ts";
 import type { Seat } from "../parallel/threads.ts";
 import { type AdamState, adamUpdate } from "./adam.ts";
 import type { Program } from "./compile.ts";
@@ -29,7 +30,7 @@ interface Shard {
   /** The number of rows that `feeds` covers. */
   rowCount: number;
   feeds: InferenceSession.FeedsType;
-  fetches: InferenceSession.FetchesType;
+  results: { gradient: Tensor };
 }
 
 /**
@@ -74,7 +75,7 @@ export class Replica {
         targets: targets.subarray(i * targetCells, (i + 1) * targetCells),
         rowCount: 0,
         feeds: {},
-        fetches: { gradient: tensorOver(local.gradients.subarray(index * length), [program.weightCount, 1]) },
+        results: { gradient: tensorOver(local.gradients.subarray(index * length), [program.weightCount, 1]) },
       };
     });
     const rangeStart = (index: number): number => padded((index * length) / seat.count);
@@ -108,7 +109,8 @@ export class Replica {
   }
 
   async differentiate(): Promise<void> {
-    for (const { rowCount, feeds, fetches } of this.#shards) if (rowCount > 0) await this.#session.run(feeds, fetches);
+    for (const { rowCount, feeds, results } of this.#shards)
+      if (rowCount > 0) await runInto(this.#session, feeds, results);
   }
 
   update(batch: number, stepsBeforeEpoch: number): void {

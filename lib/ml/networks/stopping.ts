@@ -1,6 +1,7 @@
 import { countByClass, range } from "../arrays.ts";
 import { priorCalibration } from "../decisions/calibration.ts";
 import { RowSoftmax } from "../decisions/softmax.ts";
+import { runInto } from "../onnx/runtime.ts";
 import type { Program } from "./compile.ts";
 import { batchReader, type Examples } from "./examples.ts";
 import { tensorOver, Workspace } from "./workspace.ts";
@@ -39,7 +40,8 @@ export function validationLoss(
       for (let from = 0; from < labels.length; from += batchRows) {
         const rows = Math.min(batchRows, labels.length - from);
         read(positions, from, from + rows, inputs);
-        await session.run(
+        await runInto(
+          session,
           { inputs: tensorOver(inputs, [rows, inputWidth]), weights: tensorOver(weights, [weightCount, 1]) },
           { scores: tensorOver(scores, [rows, classCount]) },
         );

@@ -1,4 +1,5 @@
 import { createRequire } from "node:module";
+import { MessageChannel } from "node:worker_threads";
 import type * as ort from "onnxruntime-node";
 
 /** ONNX Runtime, loaded on first use. This is the only way in, because its telemetry must be off before it loads. */
@@ -17,4 +18,24 @@ export function createSession(graph: Uint8Array): Promise<ort.InferenceSession> 
     interOpNumThreads: 1,
     logSeverityLevel: 3,
   });
+}
+
+const nowhere = new MessageChannel().port1;
+nowhere.close();
+
+/**
+ * Runs a session that writes its results into the given tensors. The binding also returns a fresh copy of each. Left to
+ * the garbage collector, those keep taking new pages, which can cost as much as the run; a buffer that is sent to a
+ * closed port is freed at once.
+ */
+export async function runInto(
+  session: ort.InferenceSession,
+  feeds: ort.InferenceSession.FeedsType,
+  results: Record<string, ort.Tensor>,
+): Promise<void> {
+  const copies = Object.values(await session.run(feeds, results));
+  nowhere.postMessage(
+    null,
+    copies.map(({ data }) => (data as Float32Array).buffer as ArrayBuffer),
+  );
 }

@@ -25,8 +25,8 @@ export function fillRow(values: usize): i32 {
 }
 
 function mix(bits: u64): u64 {
-  bits = (bits ^ (bits >> 31)) * 0x2545f4914f6cdd1d;
-  bits = (bits ^ (bits >> 29)) * 0x2545f4914f6cdd1d;
+  bits = (bits ^ (bits >> 31)) * 0x1545f4914f6cdd;
+  bits = (bits ^ (bits >> 29)) * 0x1545f4914f6cdd;
   return bits ^ (bits >> 32);
 }
 

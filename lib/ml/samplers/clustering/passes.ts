@@ -1,6 +1,7 @@
 import { sharedDoubles, sum } from "../../arrays.ts";
+import { collectSoon } from "../../neighbours/memory.ts";
 import { chunkCount, type Chunks, createChunks, takeChunks } from "../../parallel/chunks.ts";
-import type { Threads } from "../../parallel/threads.ts";
+import type { Seat, Threads } from "../../parallel/threads.ts";
 import { openWorkspace, type Workspace } from "./workspace.ts";
 
 /** A multiple of the four points that the kernel takes at once. */
@@ -41,7 +42,8 @@ async function runPass(workspace: Workspace, newCentres: Pass["newCentres"], thr
   return sum(squares);
 }
 
-export function passOverChunks({ workspace, chunks, newCentres, squares }: Pass): void {
+export function passOverChunks({ workspace, chunks, newCentres, squares }: Pass, seat: Seat): void {
+  if (seat.index > 0) collectSoon();
   const { kernel, centreCount } = openWorkspace(workspace);
   for (const [from, to] of takeChunks(chunks)) {
     if (newCentres) kernel.assign(from, to, ...newCentres);

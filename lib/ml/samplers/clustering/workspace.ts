@@ -1,7 +1,7 @@
 import { Problem } from "../../../problem.ts";
 import { loadKernel } from "../../kernels/load.ts";
-import { collectSoon, takeMemory } from "../../neighbours/memory.ts";
-import { MOST_BYTES, roundUp } from "../../neighbours/workspace.ts";
+import { takeMemory } from "../../neighbours/memory.ts";
+import { MOST_BYTES, roundUp } from "../../neighbours/layout.ts";
 
 /** Room for the kernel's own data. */
 const FIRST_ADDRESS = 2 ** 16;
@@ -65,7 +65,6 @@ export function createWorkspace(pointCount: number, columns: number, centreCount
 
 export function openWorkspace(workspace: Workspace): OpenWorkspace {
   const { memory, at, pointCount, centreCount, width } = workspace;
-  collectSoon(memory);
   const kernel = loadKernel<Kernel>("k-means", memory);
   kernel.bind(width, at.points, at.clusters, at.distances, at.rivals, at.centres, at.sums, at.sizes, at.panels);
   return {

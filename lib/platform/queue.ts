@@ -107,7 +107,10 @@ export class Queue {
     try {
       await handler.run(job.data, interrupted.signal);
     } catch (error) {
-      if (this.#closing.signal.aborted) return void (await this.#boss.send(name, job.data));
+      if (this.#closing.signal.aborted) {
+        await this.#boss.send(name, job.data);
+        return;
+      }
       if (error instanceof Problem && error.reason !== "CRASHED") return await handler.fail(job.data, error);
       this.#log.error({ err: error, queue: name, ...job.data, retries: job.retryCount }, "a job failed");
       if (job.retryCount < RETRIES) throw error;

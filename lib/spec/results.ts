@@ -71,12 +71,10 @@ export const resultsSchema = z.object({
   status: statusSchema.describe("The experiment's. Until it has succeeded, results cover the finished trials."),
   metric: z.string(),
   arms: z.array(armSchema),
-  comparison: rankTestsSchema
-    .partial()
-    .extend({
-      excluded: rankTestsSchema.shape.excluded,
-      reason: z.string().optional().describe("Why there are no tests."),
-    }),
+  comparison: rankTestsSchema.partial().extend({
+    excluded: rankTestsSchema.shape.excluded,
+    reason: z.string().optional().describe("Why there are no tests."),
+  }),
   verdict: z.object({ summary: z.string(), winners: z.array(z.object(armFields)) }),
 });
 export type Results = z.output<typeof resultsSchema>;

@@ -105,7 +105,7 @@ describe("the deepSampling preset", () => {
     expect(results.arms).toHaveLength(16);
     expect(armOf(results, "smote+enn*").status).toBe("succeeded");
     const stuck = results.arms.filter(({ status }) => status !== "succeeded");
-    expect(stuck.map(({ treatment }) => treatment)).toContain("condensedNn+smote");
+    expect(stuck.map(({ treatment }) => treatment)).toContain("tomek+smote");
     for (const arm of stuck)
       expect(arm).toMatchObject({
         status: "notApplicable",

@@ -14,7 +14,7 @@ function folder() {
 
 async function start(stateDir: string, env = {}) {
   const server = await startServer(stateDir, env);
-  onTestFinished(async () => void (await server.stop()));
+  onTestFinished(() => server.stop());
   return server;
 }
 

@@ -54,12 +54,16 @@ export class ComputePool {
   }
 
   async close(): Promise<void> {
-    await Promise.all([...this.#children].map((child) => child.kill("SIGKILL") && once(child, "exit")));
+    const killed = [...this.#children].filter((child) => child.kill("SIGKILL"));
+    await Promise.all(killed.map((child) => once(child, "exit")));
   }
 
   async #takeThread(signal: AbortSignal, urgent: boolean): Promise<void> {
     signal.throwIfAborted();
-    if (this.#spareThreads > 0) return void this.#spareThreads--;
+    if (this.#spareThreads > 0) {
+      this.#spareThreads--;
+      return;
+    }
     await new Promise<void>((resolve, reject) => {
       const leave = (): void => {
         this.#waiting.splice(this.#waiting.indexOf(waiter), 1);

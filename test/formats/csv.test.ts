@@ -171,6 +171,51 @@ test("columns lined up with spaces are split at runs of them", async () => {
   ]);
 });
 
+test.each([
+  [
+    ["id,tags,y", ...Array(99).fill("1,red;big,a")],
+    [1, "red;big", "a"],
+  ],
+  [
+    ["id,genres,y", ...Array(99).fill("1,crime|drama,a")],
+    [1, "crime|drama", "a"],
+  ],
+  [
+    ["x;name;t;y", ...Array(99).fill("1,5;Meier, Eva;b;a")],
+    [1.5, "Meier, Eva", "b", "a"],
+  ],
+  [
+    ["x\tsaid\ty", '1\t"Yes" she said, twice\ta'],
+    [1, '"Yes" she said, twice', "a"],
+  ],
+  [
+    ['"Payments" for May', "x,z,y", "1,2,a"],
+    [1, 2, "a"],
+  ],
+  [
+    ["Payments,", "x,y", "1,a", "2,b"],
+    [1, "a"],
+  ],
+  [
+    ["Survey,,", "colour,size,y", "red,big,a", "red,small,b"],
+    ["red", "big", "a"],
+  ],
+  [
+    ["low,more,a", "low,2,b", "high,3,a", "high,more,b", "low,2,a", "low,4,a"],
+    ["low", "more", "a"],
+  ],
+  [
+    [",x,y", "0,,a", "1,2.5,b"],
+    [0, null, "a"],
+  ],
+  [
+    [",,a", "1,2,b", "3,4,a"],
+    [null, null, "a"],
+  ],
+])("misleading delimiters, quotes or words leave the first row right (%#)", async (texts, first) => {
+  expect((await load(lines(...texts))).cells[0]).toEqual(first);
+});
+
 test("semicolons win over decimal commas in every field", async () => {
   expect((await load(lines("1,5;2,5;0", "3,5;0,5;1"))).cells[1]).toEqual([3.5, 0.5, "1"]);
 });

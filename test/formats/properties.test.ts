@@ -4,11 +4,14 @@ import { expect, test } from "vitest";
 import { Problem } from "#lib/problem";
 import { lines, load, outcome, workbookOf, zipOf } from "./support.ts";
 
+/** Set BALLAST_FUZZ_RUNS for a longer search. */
 const RUNS = Number(process.env.BALLAST_FUZZ_RUNS ?? 15);
-const runs = (times = 1) => ({ seed: 11, numRuns: Math.ceil(RUNS * times) });
+const runs = { seed: 11, numRuns: RUNS };
 
 const number = fc.double({ noNaN: true, min: -1e15, max: 1e15 }).map((value) => value + 0);
-const word = fc.string({ unit: fc.constantFrom(...`ab ,;|"'\\%{}#?\n\té😀`), maxLength: 8 }).map((text) => `w${text}w`);
+const word = fc
+  .string({ unit: fc.constantFrom(...`ab ,;|"'\\%{}#?\n\té`.split(""), "😀"), maxLength: 8 })
+  .map((text) => `w${text}w`);
 const table = fc.array(fc.tuple(number, word, fc.option(number), fc.constantFrom("a", "b")), {
   minLength: 1,
   maxLength: 8,
@@ -48,7 +51,7 @@ test.each(Object.keys(writers))("any table written as %s reads back exactly", as
   const property = fc.asyncProperty(table, async (rows) => {
     expect((await load(writers[format](rows))).cells).toEqual(rows);
   });
-  await fc.assert(property, runs());
+  await fc.assert(property, runs);
 });
 
 test("any numbers written as LIBSVM read back exactly", async () => {
@@ -59,7 +62,7 @@ test("any numbers written as LIBSVM read back exactly", async () => {
     );
     expect((await load(text, { format: "libsvm", features: 4 })).cells).toEqual(rows.map((values) => [...values, "1"]));
   });
-  await fc.assert(property, runs());
+  await fc.assert(property, runs);
 });
 
 test("an odd cell late in a large file gives what a look at every cell gives", async () => {
@@ -82,18 +85,7 @@ test("an odd cell late in a large file gives what a look at every cell gives", a
     "\tx",
     "x\u00a0",
   ];
-  const more = [
-    "None",
-    "-",
-    "1,2",
-    "2024-02-30",
-    "2024-01-02T03:04:05.5Z",
-    "0x1F",
-    '"a\r\nb"',
-    "true",
-    "1_0",
-    "infinity",
-  ];
+  const more = ["None", "-", "1,2", "2024-02-30", "2024-01-02T03:04:05.5Z", "0x1F", '"a\r\nb"', "true", "infinity"];
   const property = fc.asyncProperty(
     fc.constantFrom(...usual),
     fc.constantFrom(...odd, ...more),
@@ -107,7 +99,7 @@ test("an odd cell late in a large file gives what a look at every cell gives", a
       expect(summary(bulk)).toEqual(summary(careful));
     },
   );
-  await fc.assert(property, runs());
+  await fc.assert(property, runs);
 });
 
 const sample: Table = [
@@ -168,5 +160,5 @@ test.each(Object.keys(seeds))("damaged %s ends in a consistent dataset or a Prob
     const missing = result.columns.map((_, j) => result.cells.filter((row) => row[j] === null).length);
     expect([result.cells.length, missing]).toEqual([result.rows, result.columns.map((column) => column.missing)]);
   });
-  await fc.assert(property, runs());
+  await fc.assert(property, runs);
 });

@@ -75,8 +75,8 @@ describe("JSON", () => {
   });
 
   test("long integers keep their digits, and Python's NaN is missing", async () => {
-    const { cells } = await load('{"id": 9007199254740993, "x": NaN, "z": 0.12345678901234567, "y": "NaN1"}');
-    expect(cells).toEqual([["9007199254740993", null, 0.12345678901234567, "NaN1"]]);
+    const { cells } = await load('{"id": 9007199254740993, "x": NaN, "z": 0.30000000000000004, "y": "NaN1"}');
+    expect(cells).toEqual([["9007199254740993", null, 0.30000000000000004, "NaN1"]]);
   });
 
   test.each([
@@ -124,8 +124,14 @@ describe("ARFF", () => {
 
   test("KEEL's ranges, outputs and nulls are read", async () => {
     const text = lines(
-      ...["@relation r", "@attribute c {very low, high}", "@attribute x integer[1, 5]", "@inputs x", "@outputs c"],
-      ...["@data", "very low, <null>", "high, 4"],
+      "@relation r",
+      "@attribute c {very low, high}",
+      "@attribute x integer[1, 5]",
+      "@inputs x",
+      "@outputs c",
+      "@data",
+      "very low, <null>",
+      "high, 4",
     );
     const { label, cells, reading } = await load(text);
     expect([label, cells.flat(), reading.format]).toEqual(["c", ["very low", null, "high", 4], "keel"]);

@@ -66,7 +66,10 @@ function findTop(rows: Row[], width: number, columns: Columns): number {
     isWide(row) && filledCount(row) > Math.min(2, width - 1) && columns.cellsOfKind(row, "value").length > 0;
   const isNote = (row: Row): boolean =>
     (filledCount(row) === 1 && !isWide(row) && columns.kindOf(row.cells[0]) === "word") ||
-    (filledCount(row) === 1 && width > 2 && columns.kindOf(row.cells.find((cell) => !isBlank(cell))) === "word") ||
+    (filledCount(row) === 1 &&
+      width > 2 &&
+      extent(row) < width &&
+      columns.kindOf(row.cells[extent(row) - 1]) === "word") ||
     (!isWide(row) && cellText(row.cells[0]).startsWith("#"));
   const leading = rows.slice(0, MOST_TITLE_ROWS);
   const firstData = leading.findIndex(isData);
@@ -91,13 +94,17 @@ const rises = (numbers: number[]): boolean => numbers.every((value, i) => i === 
 /** Undefined where the file does not tell. */
 function looksLikeHeader([top, ...body]: Row[], columns: Columns): boolean | undefined {
   const numbersOf = (row: Row): number[] => columns.cellsOfKind(row, "value").map((cell) => Number(cellText(cell)));
-  const words = columns.cellsOfKind(top, "word").length;
+  const recurs = (j: number): boolean => body.some(({ cells }) => cells[j] === top.cells[j]);
+  // A word that recurs among numbers, such as "more" after 1, 2 and 3, is one of the column's values.
+  const words = top.cells.filter(
+    (cell, j) => columns.holdsValues[j] && columns.kindOf(cell) === "word" && !recurs(j),
+  ).length;
   const numbers = numbersOf(top);
   const texts = top.cells.flatMap((cell, j) => (!columns.holdsValues[j] && !isBlank(cell) ? [j] : []));
-  const recurring = texts.filter((j) => body.some(({ cells }) => cells[j] === top.cells[j])).length;
+  const recurring = texts.filter(recurs).length;
   if (numbers.length === 0) {
-    if (words > 0 || recurring === 0) return true;
-    return recurring >= texts.length / 2 ? false : undefined;
+    if (recurring === 0 || words >= recurring) return true;
+    return words === 0 && recurring >= texts.length / 2 ? false : undefined;
   }
   // Names can be numbers: positions, years, wavelengths. They rise from left to right, as the data's rows do not.
   const isSeries =

@@ -4,10 +4,8 @@ import type { DatasetOptions } from "../options.ts";
 const plainMissing = ["?", "<null>", "\\N"];
 
 /** These mean missing in a feature, and may or may not as a label. */
-export const wordsForMissing = [
-  ...["NA", "N/A", "n/a", "<NA>", "NaN", "nan", "NAN", "-nan", "NaT", "NULL", "null", "Null"],
-  ...["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"],
-];
+export const wordsForMissing =
+  "NA N/A n/a <NA> NaN nan NAN -nan NaT NULL null Null #N/A #DIV/0! #VALUE! #REF! #NUM! #NAME? #NULL!".split(" ");
 
 /** These mean missing among numbers or dates, and are values among words. */
 const gapsInNumbers = ["None", "none", "na", "N/a", "n.a.", "-", "--", "–", "—", "."];

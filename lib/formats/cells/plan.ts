@@ -6,7 +6,7 @@ import { type DateOrder, dateOrders, readDate } from "./dates.ts";
 import { missingValues } from "./missing.ts";
 import { type DecimalMark, toNumber } from "./numbers.ts";
 import { type Cell, type CellSource, cellText } from "./source.ts";
-import type { Example, Survey } from "./survey.ts";
+import { DISTINCT_WORDS_KEPT, type Example, type Survey } from "./survey.ts";
 
 /** How to read one column. A time is in milliseconds since 1970, and NaN stands for a cell that does not fit. */
 export interface ColumnPlan {
@@ -35,7 +35,8 @@ function typeOf({ name, survey, show }: Subject, mustBeNumeric: boolean): Column
   const [fitting, others] = isTime ? [date, number + word] : [number, date + word];
   if (others === 0) return isTime ? "time" : "numeric";
   const fewStrays = others <= Math.max(STRAY_SHARE * (fitting + others), fitting > 1 ? 1 : 0);
-  const fewKinds = survey.someWords.size < 4 && (isTime || survey.hasFraction) && fitting >= others / 4;
+  const fewKinds =
+    survey.someWords.size < DISTINCT_WORDS_KEPT && (isTime || survey.hasFraction) && fitting >= others / 4;
   if (!mustBeNumeric && !fewStrays && !fewKinds) return "categorical";
   const stray = survey.first.word ?? survey.first[isTime ? "number" : "date"]!;
   const detail =

@@ -9,7 +9,9 @@ export interface Example {
   text: string;
 }
 
-const DISTINCT_WORDS_KEPT = 4;
+/** Enough to tell a few stray words from a column of words. */
+export const DISTINCT_WORDS_KEPT = 4;
+const COMMA_NUMBER = /^-?\d+,\d+$/;
 
 /** What kinds of cell one column holds, in constant memory. */
 export class Survey {
@@ -55,12 +57,10 @@ export class Survey {
       return;
     }
     if (this.counts.word > 0 && this.someWords.has(text)) return this.#addWord(text, line);
-    if (PLAIN_NUMBER.test(text)) {
-      // Once the point is known to be the decimal mark, a bare number has nothing more to tell.
-      if (this.against[","] && this.hasFraction) return void this.counts.number++;
-      if (/^\d+$/.test(text)) return this.#addDigits(text, line);
-    }
-    if (this.against["."] && this.hasFraction && /^-?\d+,\d+$/.test(text)) return void this.counts.number++;
+    // Once the decimal mark is known, a bare number with that mark has nothing more to tell.
+    const known = this.against[","] ? PLAIN_NUMBER : this.against["."] && COMMA_NUMBER;
+    if (this.hasFraction && known?.test(text)) return this.#count("number", text, line);
+    if (/^\d+$/.test(text)) return this.#addDigits(text, line);
     if (!this.#addNumber(text, line) && !this.#addDate(text, line)) this.#addWord(text, line);
   }
 

@@ -58,7 +58,7 @@ export function joinWords(tokens: Token[]): Token[] {
 /** Reads dates by a pattern of Java's SimpleDateFormat, in milliseconds since 1970, or NaN. */
 export function dateReader(pattern: string | undefined): (text: string) => number {
   const anySpelling = (text: string): number => readDate(text)?.ymd ?? NaN;
-  if (pattern === undefined || /^yyyy-MM-dd/.test(pattern)) return anySpelling;
+  if (pattern === undefined || pattern.startsWith("yyyy-MM-dd")) return anySpelling;
   const fields: string[] = [];
   const source = pattern
     .slice(0, 60)

@@ -10,7 +10,7 @@ import { ingestInBulk } from "./bulk.ts";
 import { FieldSplitter } from "./fields.ts";
 import { type Lines, LONGEST_RECORD_CHARS, readLines, type TextFile } from "./lines.ts";
 
-/** In order of preference: a file with decimal commas splits evenly at commas too. */
+/** In order of preference, where several fit equally well. */
 const DELIMITERS = ["\t", ";", "|", ","];
 /** The sample ends once it has this much text and enough rows to find the layout, or once it has the most. */
 const SAMPLE_CHARS = 2 ** 17;
@@ -46,23 +46,34 @@ async function readSample(file: TextFile, { options }: Job): Promise<Lines & { i
 const splitterFor = (delimiter: string, { limits }: Job): FieldSplitter =>
   new FieldSplitter(delimiter, limits.columns + 2);
 
-/** How well a delimiter explains the lines: the share that it splits evenly, and of cells that are then values. */
-function fitOf(delimiter: string, texts: string[], job: Job): { even: number; values: number } {
+interface Fit {
+  /** The share of lines that it splits into one number of fields. */
+  even: number;
+  /** The shares of cells that are then numbers or dates, and that are text with another delimiter in it. */
+  values: number;
+  unsplit: number;
+}
+
+function fitOf(delimiter: string, texts: string[], job: Job): Fit {
   const splitter = splitterFor(delimiter, job);
   const rows: Row[] = [];
-  for (const text of texts) {
+  for (const [i, text] of texts.entries()) {
     try {
-      rows.push(...splitter.split({ first: 1, texts: [text] }));
+      rows.push(...splitter.split({ first: i, texts: [text] }));
     } catch {
-      rows.push({ line: 1, cells: [text] });
+      rows.push({ line: i, cells: [text] });
     }
   }
   const widths = rows.map(({ cells }) => cells.length).filter((width) => width > 1);
-  if (widths.length === 0) return { even: 0, values: 0 };
+  if (widths.length === 0) return { even: 0, values: 0, unsplit: 0 };
   const width = commonest(widths);
   const cells = rows.slice(-5).flatMap((row) => row.cells.slice(0, 50) as string[]);
-  const values = cells.filter((cell) => readNumber(cell) ?? readDate(cell)).length / cells.length;
-  return { even: widths.filter((other) => other === width).length / rows.length, values };
+  const words = cells.filter((cell) => !readNumber(cell) && !readDate(cell));
+  return {
+    even: widths.filter((other) => other === width).length / rows.length,
+    values: 1 - words.length / cells.length,
+    unsplit: words.filter((word) => DELIMITERS.some((other) => word.includes(other))).length / cells.length,
+  };
 }
 
 function findDelimiter({ texts: all }: Lines, job: Job): string {
@@ -77,8 +88,8 @@ function findDelimiter({ texts: all }: Lines, job: Job): string {
       ({ delimiter, even, values }) => even > (delimiter === " " ? 0.5 : 0.2) && (delimiter !== " " || values > 0),
     );
   // Spaces also follow commas and lie inside values, so they count only where they explain clearly more.
-  const score = ({ delimiter, even, values }: (typeof fits)[number]): number =>
-    even + values / 4 - (delimiter === " " ? 0.3 : delimiter === "," ? 0.15 : 0);
+  const score = ({ delimiter, even, unsplit }: Fit & { delimiter: string }): number =>
+    even - unsplit / 2 - (delimiter === " " ? 0.3 : 0);
   const [best] = fits.sort((a, b) => score(b) - score(a));
   if (best) return best.delimiter;
   const detail =

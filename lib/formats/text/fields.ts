@@ -59,6 +59,7 @@ export class FieldSplitter {
     let quoted = this.#open && `${this.#open.text}\n`;
     this.#open = undefined;
     for (let at = 0; at <= line.length && row.cells.length < this.#mostFields; ) {
+      const start = at;
       if (quoted === undefined) {
         while (line[at] === " " || (line[at] === "\t" && this.#delimiter !== "\t")) at++;
         if (line[at] === '"') [quoted, at] = ["", at + 1];
@@ -77,8 +78,10 @@ export class FieldSplitter {
       }
       const end = this.#fieldEnd(line, at);
       const rest = line.slice(at, end);
-      if (quoted !== undefined && rest.trim() !== "") throw textAfterQuote(row.line, lineNumber);
-      row.cells.push(tidy(quoted ?? rest));
+      const goesOn = quoted !== undefined && rest.trim() !== "";
+      if (goesOn && row.line < lineNumber) throw textAfterQuote(row.line, lineNumber);
+      // In `"Yes" he said`, the quotes are part of the text.
+      row.cells.push(tidy(goesOn ? line.slice(start, end) : (quoted ?? rest)));
       [quoted, at] = [undefined, end + this.#delimiter.length];
     }
     rows.push(row);
@@ -88,7 +91,7 @@ export class FieldSplitter {
 /** Refused because a stray quote that a later one closes would swallow the rows between them. */
 function textAfterQuote(opened: number, closed: number): Problem {
   const detail =
-    `A quoted value in line ${opened} goes on after its closing quote${closed > opened ? ` in line ${closed}` : ""}. ` +
+    `A quoted value in line ${opened} goes on after its closing quote in line ${closed}. ` +
     "Inside quotes, write a quote twice, or check `delimiter`.";
   return new Problem("UNREADABLE_FILE", detail, "options.delimiter");
 }

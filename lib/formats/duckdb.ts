@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { type DuckDBConnection, DuckDBInstance } from "@duckdb/node-api";
+import { messageOf, Problem } from "../problem.ts";
 
 /** Where a piece of work on files runs. */
 export interface Workspace {
@@ -26,6 +27,10 @@ export async function withDuckDb<T>(workspace: Workspace, work: (db: DuckDBConne
   try {
     await db.run(`SET allowed_directories = [${sqlText(workspace.folder)}]; SET enable_external_access = false`);
     return await work(db);
+  } catch (error) {
+    if (!messageOf(error).includes("Out of Memory Error")) throw error;
+    const allowed = `${(workspace.memoryBytes / 2 ** 30).toFixed(1)} GiB`;
+    throw new Problem("LIMIT_EXCEEDED", `The table needs more than the ${allowed} that BALLAST_MEMORY_BYTES allows.`);
   } finally {
     db.closeSync();
     instance.closeSync();

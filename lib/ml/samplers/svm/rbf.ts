@@ -1,7 +1,7 @@
 import type { InferenceSession, Tensor } from "onnxruntime-node";
 import { sharedFloats } from "../../arrays.ts";
 import { Graph } from "../../onnx/graph.ts";
-import { createSession, onnxRuntime } from "../../onnx/runtime.ts";
+import { createSession, onnxRuntime, runInto } from "../../onnx/runtime.ts";
 import { chunkCount, type Chunks, createChunks, takeChunks } from "../../parallel/chunks.ts";
 import type { Threads } from "../../parallel/threads.ts";
 import { encodedWidth } from "../../table/encoding.ts";
@@ -41,10 +41,16 @@ export function loadPoints(rows: Rows, positions: Int32Array, gamma: number): Po
 /** Writes the kernel between every two of the chosen points into `out`, row-major. */
 export async function kernelMatrix(points: Points, chosen: Int32Array, out: Float32Array): Promise<void> {
   const { width, values } = points;
-  const left = new Float32Array(chosen.length * width);
-  chosen.forEach((point, i) => left.set(values.subarray(point * width, (point + 1) * width), i * width));
-  const inputs = { points: tensor(left, chosen.length), mirrored: tensor(mirror(points, chosen), width) };
-  await (await (sessions.matrix ??= build(false))).run(inputs, { out: tensor(out, chosen.length) });
+  const count = chosen.length;
+  const session = await (sessions.matrix ??= build(false));
+  const mirrored = tensor(mirror(points, chosen), width);
+  for (let from = 0; from < count; from += BLOCK_POINTS) {
+    const part = chosen.subarray(from, from + BLOCK_POINTS);
+    const block = new Float32Array(part.length * width);
+    part.forEach((point, i) => block.set(values.subarray(point * width, (point + 1) * width), i * width));
+    const target = out.subarray(from * count, (from + part.length) * count);
+    await runInto(session, { points: tensor(block, part.length), mirrored }, { out: tensor(target, part.length) });
+  }
 }
 
 interface Subtraction {
@@ -80,7 +86,7 @@ export async function subtractBlocks({ points, mirrored, weights, totals, blocks
   const outputs = { out: tensor(sums, blocks.size) };
   for (const [from, to] of takeChunks(blocks)) {
     block.set(values.subarray(from * width, to * width));
-    await session.run(inputs, outputs);
+    await runInto(session, inputs, outputs);
     for (let point = from; point < to; point++) totals[point] -= sums[point - from];
   }
 }

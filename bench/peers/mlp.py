@@ -99,7 +99,11 @@ def keras(x, y, hidden, epochs, batch_size):
 
         batches = tf.data.Dataset.range(1).repeat().flat_map(epoch)
         batches = batches.map(lambda batch: (tf.gather(inputs, batch), tf.gather(labels, batch))).prefetch(8)
-        return model, lambda count: model.fit(batches, epochs=count, steps_per_epoch=step_count, shuffle=False, verbose=0)
+
+        def train(epoch_count):
+            model.fit(batches, epochs=epoch_count, steps_per_epoch=step_count, shuffle=False, verbose=0)
+
+        return model, train
 
     def trial(xla):
         _, train = build(xla, min(len(x), TUNING_STEPS * batch_size))

@@ -6,8 +6,8 @@ const SQUARE_DECAY = 0.999;
 const EPSILON = 1e-8;
 
 /**
- * Polynomial-decay averaging (Shamir and Zhang, 2013), which leans on about the last tenth of the steps so far. Steps of
- * a constant size leave the weights jittering, and the recall of a rare class with them; their average holds still.
+ * Polynomial-decay averaging (Shamir and Zhang, 2013), which leans on about the last tenth of the steps so far.
+ * Steps of a constant size leave the weights jittering, and a rare class's recall with them; their average is steady.
  */
 const AVERAGING_DEGREE = 8;
 
@@ -30,7 +30,7 @@ export interface AdamStep {
   rowCount: number;
 }
 
-/** Updates the weights in [from, to). All arrays lie in the kernel's memory, and `gradients` holds shard after shard. */
+/** Updates the weights in [from, to). All arrays lie in the kernel's memory, and `gradients` is shard by shard. */
 export function adamUpdate(
   kernel: AdamKernel,
   { weights, means, squares, averages, gradients }: AdamState & { gradients: Float32Array },

@@ -22,7 +22,7 @@ export interface Examples {
 /** Writes the inputs of the rows at `positions[from]` to `positions[to − 1]` into `out`. */
 export type BatchReader = (positions: Int32Array, from: number, to: number, out: Float32Array) => void;
 
-/** Encodes the rows once if they fit in `mostCells`. Otherwise each batch is built from the recipe, with equal values. */
+/** Encodes the rows once if they fit in `mostCells`. Otherwise each batch is built from the recipe. */
 export async function examplesOf(rows: Rows, threads: Threads, mostCells = MOST_STORED_CELLS): Promise<Examples> {
   const { labels } = rows.recipe;
   const width = encodedWidth(rows.encoding);

@@ -10,7 +10,8 @@ import { LINE_FLOATS } from "./workspace.ts";
 const MOST_STORED_CELLS = 2 ** 28;
 const CHUNK_CELLS = 2 ** 18;
 const CHUNKS_PER_THREAD = 4;
-const PREFETCHED_ROWS = 64;
+/** What is prefetched must stay in the second-level cache until it is copied. */
+const PREFETCHED_CELLS = 2 ** 16;
 
 /** Rows as a network reads them, epoch after epoch. `source` is either the encoded rows or what to encode them from. */
 export interface Examples {
@@ -53,8 +54,9 @@ export function batchReader({ width, source }: Examples): BatchReader {
 }
 
 function copyRows(cells: Float32Array, width: number, positions: Int32Array, out: Float32Array): void {
-  for (let from = 0; from < positions.length; from += PREFETCHED_ROWS) {
-    const to = Math.min(from + PREFETCHED_ROWS, positions.length);
+  const blockRows = Math.ceil(PREFETCHED_CELLS / width);
+  for (let from = 0; from < positions.length; from += blockRows) {
+    const to = Math.min(from + blockRows, positions.length);
     // Storing the sum keeps the compiler from dropping the reads. The first row overwrites it.
     out[from * width] = prefetch(cells, width, positions, from, to);
     for (let i = from; i < to; i++) {
@@ -67,10 +69,9 @@ function copyRows(cells: Float32Array, width: number, positions: Int32Array, out
 /** Reads a cell from each cache line of the rows. In so tight a loop the misses overlap, where copies wait for each. */
 function prefetch(cells: Float32Array, width: number, positions: Int32Array, from: number, to: number): number {
   let total = 0;
-  for (let i = from; i < to; i++) {
-    const start = positions[i] * width;
-    for (let j = 0; j < width; j += LINE_FLOATS) total += cells[start + j];
-    total += cells[start + width - 1];
+  for (let line = 0; line < width + LINE_FLOATS - 1; line += LINE_FLOATS) {
+    const column = Math.min(line, width - 1);
+    for (let i = from; i < to; i++) total += cells[positions[i] * width + column];
   }
   return total;
 }

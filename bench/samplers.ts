@@ -1,6 +1,6 @@
+import { sum } from "../lib/ml/arrays.ts";
 import type { StepSpec } from "../lib/spec/methods.ts";
 import type { ResampleResource } from "../lib/spec/resample.ts";
-import { sum } from "../lib/ml/arrays.ts";
 import { type Bench, bestOf, type Case, curl, type Input, repetition, timed, withColdDataset } from "./case.ts";
 import { withPeakMemory } from "./memory.ts";
 

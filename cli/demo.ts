@@ -2,8 +2,8 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { seededRandom } from "../lib/ml/random.ts";
 import type { Results } from "../lib/spec/results.ts";
-import { formatTable, withProgressBar } from "./terminal.ts";
 import { withTemporaryBallast } from "./temporary.ts";
+import { formatTable, withProgressBar } from "./terminal.ts";
 
 const ROWS = 12_000;
 const COLUMNS = 12;

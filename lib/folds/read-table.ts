@@ -1,5 +1,5 @@
 // Runs in a compute process.
-import { withDuckDb, type Workspace } from "../formats/duckdb.ts";
+import { type Workspace, withDuckDb } from "../formats/duckdb.ts";
 import type { Profile } from "../formats/profile.ts";
 import { readFeatures, readLabels } from "../formats/stored/load.ts";
 import { gather, where } from "../ml/arrays.ts";

@@ -1,5 +1,5 @@
-import { availableParallelism, totalmem } from "node:os";
 import { readFileSync } from "node:fs";
+import { availableParallelism, totalmem } from "node:os";
 import { resolve } from "node:path";
 import envPaths from "env-paths";
 import { z } from "zod";

@@ -1,6 +1,6 @@
 // Runs in a compute process.
 import type { RecipePack } from "../../lib/folds/fold.ts";
-import { withDuckDb, type Workspace } from "../../lib/formats/duckdb.ts";
+import { type Workspace, withDuckDb } from "../../lib/formats/duckdb.ts";
 import { ingest } from "../../lib/formats/ingest.ts";
 import { exportRows } from "../../lib/formats/stored/export.ts";
 import { plainRecipe } from "../../lib/ml/table/rows.ts";

@@ -1,7 +1,7 @@
 import { type DuckDBType, DuckDBTypeId as Id } from "@duckdb/node-api";
 import { Problem } from "../../problem.ts";
 import { sqlText } from "../duckdb.ts";
-import { type SqlJob, quote } from "../job.ts";
+import { quote, type SqlJob } from "../job.ts";
 import { storedName } from "../profile.ts";
 import { assignRoles } from "./roles.ts";
 import type { Draft, DraftColumn } from "./store.ts";

@@ -1,6 +1,6 @@
 import { Problem } from "../../problem.ts";
-import { commonest, findLayout, isBlankRow, LAYOUT_ROWS, type Layout, tableRows } from "../cells/layout.ts";
 import { readDate } from "../cells/dates.ts";
+import { commonest, findLayout, isBlankRow, LAYOUT_ROWS, type Layout, tableRows } from "../cells/layout.ts";
 import { ingestCells } from "../cells/load.ts";
 import { readNumber } from "../cells/numbers.ts";
 import type { CellSource, Row } from "../cells/source.ts";

@@ -1,9 +1,9 @@
+import { collectSoon } from "../kernels/memory.ts";
 import { type Chunks, takeChunks } from "../parallel/chunks.ts";
 import type { Seat, ThreadTask } from "../parallel/threads.ts";
 import type { Rows } from "../table/rows.ts";
 import { type SquaredDistance, squaredDistance } from "./distance.ts";
 import { TILE_QUERIES } from "./layout.ts";
-import { collectSoon } from "./memory.ts";
 import { type ProductScan, productScan, productWork } from "./products.ts";
 import { Ranking } from "./ranking.ts";
 import { CROWDED, Desk, OVERFLOWED, type Workspace } from "./workspace.ts";

@@ -1,10 +1,10 @@
+import { roundUp, takeMemory } from "../kernels/memory.ts";
 import { type Chunks, createChunks, takeChunks } from "../parallel/chunks.ts";
 import type { Seat, Threads } from "../parallel/threads.ts";
 import type { Rows } from "../table/rows.ts";
 import type { Metric } from "./distance.ts";
 import { fitFrame, rowLoader } from "./frame.ts";
-import { type Layout, LEAF_SLOTS, roundUp } from "./layout.ts";
-import { takeMemory } from "./memory.ts";
+import { type Layout, LEAF_SLOTS } from "./layout.ts";
 import { Desk, runSeated, type Workspace } from "./workspace.ts";
 
 const ROWS_A_CHUNK = 1024;

@@ -1,4 +1,4 @@
-import { rowReader, type Rows } from "../table/rows.ts";
+import { type Rows, rowReader } from "../table/rows.ts";
 
 /** What a differing category adds to a squared distance by default: two one-hot columns differ, each by 1. */
 export const ONE_HOT_MISMATCH = 2;

@@ -1,4 +1,4 @@
-import { rowReader, type Rows } from "../table/rows.ts";
+import { type Rows, rowReader } from "../table/rows.ts";
 import type { Metric } from "./distance.ts";
 import type { Desk } from "./workspace.ts";
 

@@ -1,10 +1,10 @@
+import { abandonMemory, MOST_BYTES } from "../kernels/memory.ts";
 import type { Threads } from "../parallel/threads.ts";
 import type { Rows } from "../table/rows.ts";
 import { buildIndex, type Index, placeOf } from "./build.ts";
 import { type Metric, metricOf, squaredDistance } from "./distance.ts";
 import { rowLoader } from "./frame.ts";
-import { LEAF_SLOTS, MOST_BYTES, planLayout } from "./layout.ts";
-import { abandonMemory } from "./memory.ts";
+import { LEAF_SLOTS, planLayout } from "./layout.ts";
 import { Ranking } from "./ranking.ts";
 import { alternateHalves } from "./split.ts";
 import { OVERFLOWED } from "./workspace.ts";

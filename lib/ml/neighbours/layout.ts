@@ -1,11 +1,9 @@
 // An *entry* is a row to search or query. Entries with equal values are the *members* of one *point*. The tree sorts
 // points into *slots*. Points that are only queried come last, from a leaf of their own.
 import { sum } from "../arrays.ts";
+import { roundUp } from "../kernels/memory.ts";
 import type { Rows } from "../table/rows.ts";
 import type { Metric } from "./distance.ts";
-
-/** WebAssembly addresses end just above this. */
-export const MOST_BYTES = 2 ** 32 - 2 ** 20;
 
 export const LEAF_SLOTS = 16;
 export const LIST_HEADER_BYTES = 64;
@@ -86,10 +84,6 @@ export interface Layout extends Shape {
   seatBytes: number;
   seats: number;
   sizeBytes: number;
-}
-
-export function roundUp(value: number, multiple: number): number {
-  return Math.ceil(value / multiple) * multiple;
 }
 
 export function planLayout(rows: Rows, metric: Metric, demand: Demand): Layout {

@@ -1,7 +1,6 @@
 import { Graph } from "../onnx/graph.ts";
-import { createSession, onnxRuntime } from "../onnx/runtime.ts";
+import { createSession, freeNow, onnxRuntime } from "../onnx/runtime.ts";
 import { TILE_POINTS, TILE_QUERIES } from "./layout.ts";
-import { freeNow } from "./memory.ts";
 import type { Desk } from "./workspace.ts";
 
 let session: ReturnType<typeof createSession> | undefined;
@@ -48,9 +47,9 @@ export function productScan(desk: Desk, storedPoints: number): ProductScan {
         queries: tensorOf(queryCells, queries.length),
         points: tensorOf(pointCells, count),
       });
-      const cells = products.data as Float32Array<ArrayBuffer>;
+      const cells = products.data as Float32Array;
       sharedProducts.set(cells);
-      freeNow(cells.buffer);
+      freeNow([products]);
       for (let i = 0; i < lists.length; i++) kernel.scanProducts(lists[i], i * count, first, count);
     }
   };

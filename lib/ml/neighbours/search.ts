@@ -1,14 +1,14 @@
 import assert from "node:assert";
 import { gather, range, sharedDoubles, sharedInts } from "../arrays.ts";
+import { MOST_BYTES, returnMemory, roundUp } from "../kernels/memory.ts";
 import { createChunks } from "../parallel/chunks.ts";
 import type { Threads } from "../parallel/threads.ts";
-import { rowCount, type Rows } from "../table/rows.ts";
+import { type Rows, rowCount } from "../table/rows.ts";
 import { answerTask } from "./answer.ts";
 import { buildIndex, type Index, type IndexPlan, placeOf } from "./build.ts";
 import { type Crowd, gatherCrowds } from "./crowds.ts";
 import { metricOf } from "./distance.ts";
-import { LEAF_SLOTS, MOST_BYTES, planLayout, roundUp, TILE_QUERIES } from "./layout.ts";
-import { returnMemory } from "./memory.ts";
+import { LEAF_SLOTS, planLayout, TILE_QUERIES } from "./layout.ts";
 import { type Job, type Neighbours, searchInHalves } from "./split.ts";
 import { runSeated } from "./workspace.ts";
 

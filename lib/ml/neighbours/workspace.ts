@@ -1,8 +1,8 @@
 import { loadKernel } from "../kernels/load.ts";
-import { chunkCount, type Chunks } from "../parallel/chunks.ts";
+import { collectSoon } from "../kernels/memory.ts";
+import { type Chunks, chunkCount } from "../parallel/chunks.ts";
 import type { Threads, ThreadTask } from "../parallel/threads.ts";
 import { type Layout, LIST_ENTRY_BYTES, LIST_HEADER_BYTES, type OwnRegions } from "./layout.ts";
-import { collectSoon } from "./memory.ts";
 
 // What the kernel's `finishList` returns in place of a length.
 /** Many points lie too close to the query for float32 to rank them. */

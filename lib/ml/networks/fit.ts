@@ -2,7 +2,7 @@ import { Problem } from "../../problem.ts";
 import type { Context } from "../context.ts";
 import type { FittedLearner } from "../learners/learner.ts";
 import { seededRandom } from "../random.ts";
-import { classCounts, rowCount, type Rows } from "../table/rows.ts";
+import { classCounts, type Rows, rowCount } from "../table/rows.ts";
 import { compile } from "./compile.ts";
 import { examplesOf } from "./examples.ts";
 import type { Network } from "./network.ts";

@@ -24,18 +24,21 @@ const nowhere = new MessageChannel().port1;
 nowhere.close();
 
 /**
- * Runs a session that writes its results into the given tensors. The binding also returns a fresh copy of each. Left to
- * the garbage collector, those keep taking new pages, which can cost as much as the run; a buffer that is sent to a
- * closed port is freed at once.
+ * Left to the garbage collector, the results of repeated runs keep taking new pages, which can cost as much as a run. A
+ * buffer that is sent to a closed port is freed at once.
  */
+export function freeNow(results: ort.Tensor[]): void {
+  nowhere.postMessage(
+    null,
+    results.map(({ data }) => (data as Float32Array).buffer as ArrayBuffer),
+  );
+}
+
+/** Runs a session that writes its results into the given tensors. The binding also returns a fresh copy of each. */
 export async function runInto(
   session: ort.InferenceSession,
   feeds: ort.InferenceSession.FeedsType,
   results: Record<string, ort.Tensor>,
 ): Promise<void> {
-  const copies = Object.values(await session.run(feeds, results));
-  nowhere.postMessage(
-    null,
-    copies.map(({ data }) => (data as Float32Array).buffer as ArrayBuffer),
-  );
+  freeNow(Object.values(await session.run(feeds, results)));
 }

@@ -1,10 +1,10 @@
 import type { InferenceSession } from "onnxruntime-node";
 import { sharedFloats } from "../arrays.ts";
-import { chunkCount, type Chunks, createChunks, takeChunks } from "../parallel/chunks.ts";
+import { type Chunks, chunkCount, createChunks, takeChunks } from "../parallel/chunks.ts";
 import type { Threads } from "../parallel/threads.ts";
 import { rowEncoder } from "../table/encode.ts";
 import { encodedWidth } from "../table/encoding.ts";
-import { rowCount, type Rows } from "../table/rows.ts";
+import { type Rows, rowCount } from "../table/rows.ts";
 import { createSession, onnxRuntime } from "./runtime.ts";
 
 const BATCH_ROWS = 512;

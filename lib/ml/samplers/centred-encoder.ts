@@ -1,4 +1,4 @@
-import { rowEncoder, type RowEncoder } from "../table/encode.ts";
+import { type RowEncoder, rowEncoder } from "../table/encode.ts";
 import type { Rows } from "../table/rows.ts";
 
 /** The learner's inputs with every number centred, so that float32 spends its digits on the differences. */

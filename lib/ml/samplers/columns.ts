@@ -1,5 +1,5 @@
 import { where } from "../arrays.ts";
-import { rowReader, type Rows } from "../table/rows.ts";
+import { type Rows, rowReader } from "../table/rows.ts";
 import type { Feature } from "../table/table.ts";
 
 export function columnsOfType({ table: { features } }: Rows, type: Feature["type"]): Int32Array {

@@ -1,5 +1,5 @@
 import { encodedWidth } from "./encoding.ts";
-import { rowReader, type Rows } from "./rows.ts";
+import { type Rows, rowReader } from "./rows.ts";
 
 /** Writes the learner's inputs for one row, `encodedWidth` of them, into `out` from `offset` on. */
 export type RowEncoder = (position: number, out: Float32Array, offset: number) => void;

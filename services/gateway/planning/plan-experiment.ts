@@ -10,8 +10,8 @@ import { checkAt } from "../../../lib/spec/parse.ts";
 import { resolveSpec } from "../../../lib/spec/presets.ts";
 import { candidateCount, candidates } from "../../../lib/spec/search.ts";
 import {
-  classesOf,
   type CountedTask,
+  classesOf,
   namedCounts,
   quoteLabels,
   resolveTask,

@@ -3,7 +3,7 @@ import { Problem } from "../../../lib/problem.ts";
 import { resolveLearner, stepOf } from "../../../lib/spec/methods.ts";
 import type { ResampleSpec } from "../../../lib/spec/resample.ts";
 import { candidateCount, findSearches } from "../../../lib/spec/search.ts";
-import { classesOf, type CountedTask, resolveTask, taskCounts } from "../../../lib/spec/task.ts";
+import { type CountedTask, classesOf, resolveTask, taskCounts } from "../../../lib/spec/task.ts";
 import { type Budget, checkCandidates, featureCount, planSteps } from "./plan-steps.ts";
 
 export function planResample(

@@ -5,7 +5,7 @@ import { breaksForeignKey, type Dataset, json } from "../../../lib/platform/data
 import type { Platform } from "../../../lib/platform/platform.ts";
 import { keys } from "../../../lib/platform/store.ts";
 import { Problem } from "../../../lib/problem.ts";
-import { datasetName, type DatasetResource, type UploadedFile } from "../../../lib/spec/dataset.ts";
+import { type DatasetResource, datasetName, type UploadedFile } from "../../../lib/spec/dataset.ts";
 import type { Page } from "../../../lib/spec/resource.ts";
 import { found, readPage, readWhenFinal, resourceOf } from "./resources.ts";
 

@@ -1,10 +1,10 @@
 import { sharedInts } from "../../arrays.ts";
-import { returnMemory } from "../../neighbours/memory.ts";
-import { chunkCount, type Chunks, createChunks, takeChunks } from "../../parallel/chunks.ts";
+import { returnMemory } from "../../kernels/memory.ts";
+import { type Chunks, chunkCount, createChunks, takeChunks } from "../../parallel/chunks.ts";
 import type { Threads } from "../../parallel/threads.ts";
 import type { Random } from "../../random.ts";
 import { encodedWidth } from "../../table/encoding.ts";
-import { rowCount, type Rows } from "../../table/rows.ts";
+import { type Rows, rowCount } from "../../table/rows.ts";
 import { centredEncoder } from "../centred-encoder.ts";
 import { CHUNK_POINTS, proposeMoves } from "./passes.ts";
 import { seedCentres } from "./seeding.ts";

@@ -1,6 +1,6 @@
 import { sharedDoubles, sum } from "../../arrays.ts";
-import { collectSoon } from "../../neighbours/memory.ts";
-import { chunkCount, type Chunks, createChunks, takeChunks } from "../../parallel/chunks.ts";
+import { collectSoon } from "../../kernels/memory.ts";
+import { type Chunks, chunkCount, createChunks, takeChunks } from "../../parallel/chunks.ts";
 import type { Seat, Threads } from "../../parallel/threads.ts";
 import { openWorkspace, type Workspace } from "./workspace.ts";
 

@@ -1,7 +1,7 @@
 import type { Threads } from "../../parallel/threads.ts";
 import { type Random, randomBelow } from "../../random.ts";
 import { assignPoints } from "./passes.ts";
-import { openWorkspace, type OpenWorkspace, unassign, type Workspace } from "./workspace.ts";
+import { type OpenWorkspace, openWorkspace, unassign, type Workspace } from "./workspace.ts";
 
 /** How much one round adds to the centres. Smaller rounds mean more passes, and larger ones more refused draws. */
 const ROUND_GROWTH = 0.25;

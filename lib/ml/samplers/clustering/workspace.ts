@@ -1,7 +1,6 @@
 import { Problem } from "../../../problem.ts";
 import { loadKernel } from "../../kernels/load.ts";
-import { takeMemory } from "../../neighbours/memory.ts";
-import { MOST_BYTES, roundUp } from "../../neighbours/layout.ts";
+import { MOST_BYTES, roundUp, takeMemory } from "../../kernels/memory.ts";
 
 /** Room for the kernel's own data. */
 const FIRST_ADDRESS = 2 ** 16;

@@ -1,8 +1,8 @@
 import { sharedDoubles } from "../../arrays.ts";
-import { chunkCount, type Chunks, createChunks, takeChunks } from "../../parallel/chunks.ts";
+import { type Chunks, chunkCount, createChunks, takeChunks } from "../../parallel/chunks.ts";
 import type { Threads } from "../../parallel/threads.ts";
 import { deriveSeed, type Random, seededRandom } from "../../random.ts";
-import { rowReader, type Rows } from "../../table/rows.ts";
+import { type Rows, rowReader } from "../../table/rows.ts";
 
 /** Each chunk has a random stream of its own, so this is part of what a seed gives. */
 const CHUNK_CELLS = 2 ** 17;

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { countByClass, gather, positionsByClass, range, sum } from "../../arrays.ts";
-import { squaredDistance, type SquaredDistance } from "../../neighbours/distance.ts";
+import { type SquaredDistance, squaredDistance } from "../../neighbours/distance.ts";
 import { deriveSeed, type Random, seededRandom, shuffle } from "../../random.ts";
 import { rowCount } from "../../table/rows.ts";
 import { kMeans, nearestCentres } from "../clustering/k-means.ts";

@@ -2,7 +2,7 @@ import { gather, range } from "../../arrays.ts";
 import { nearest } from "../../neighbours/search.ts";
 import type { Threads } from "../../parallel/threads.ts";
 import type { NumericEncoding } from "../../table/encoding.ts";
-import { rowCount, type Rows } from "../../table/rows.ts";
+import { type Rows, rowCount } from "../../table/rows.ts";
 import { categoryCodes, columnsOfType, deviations, MISSING_CODE } from "../columns.ts";
 import { pointRows } from "../points.ts";
 import { indexOfEach } from "../positions.ts";

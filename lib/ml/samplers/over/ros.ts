@@ -24,6 +24,7 @@ export const ros = defineOversampler({
       .describe("The width of the noise, as a multiple of Silverman's bandwidth for the class; 0 gives exact copies."),
     target,
   }),
+  labelsOnly: ({ shrinkage }) => shrinkage === 0,
   async grow(rows, shortfalls, { shrinkage }, { threads }) {
     const drawn = shortfalls.map(({ members, wanted, random }) => drawWithReplacement(members, wanted, random));
     const columns = columnsOfType(rows, "numeric");

@@ -2,7 +2,7 @@ import type { InferenceSession, Tensor } from "onnxruntime-node";
 import { sharedFloats } from "../../arrays.ts";
 import { Graph } from "../../onnx/graph.ts";
 import { createSession, onnxRuntime, runInto } from "../../onnx/runtime.ts";
-import { chunkCount, type Chunks, createChunks, takeChunks } from "../../parallel/chunks.ts";
+import { type Chunks, chunkCount, createChunks, takeChunks } from "../../parallel/chunks.ts";
 import type { Threads } from "../../parallel/threads.ts";
 import { encodedWidth } from "../../table/encoding.ts";
 import type { Rows } from "../../table/rows.ts";

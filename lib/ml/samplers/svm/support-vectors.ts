@@ -1,7 +1,7 @@
 import { positionsByClass, sum } from "../../arrays.ts";
 import type { Context } from "../../context.ts";
 import { encodedWidth } from "../../table/encoding.ts";
-import { rowCount, type Rows } from "../../table/rows.ts";
+import { type Rows, rowCount } from "../../table/rows.ts";
 import { centredEncoder } from "../centred-encoder.ts";
 import { concatenate } from "../positions.ts";
 import { loadPoints } from "./rbf.ts";

@@ -1,5 +1,5 @@
 import { loadKernel } from "../../kernels/load.ts";
-import { roundUp } from "../../neighbours/layout.ts";
+import { roundUp } from "../../kernels/memory.ts";
 import { kernelMatrix, type Points } from "./rbf.ts";
 
 export const WORKING_POINTS = 2048;

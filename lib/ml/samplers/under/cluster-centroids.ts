@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { gather, positionsByClass, range, sharedDoubles } from "../../arrays.ts";
-import { rowReader, type Rows } from "../../table/rows.ts";
+import { type Rows, rowReader } from "../../table/rows.ts";
 import { type Clustering, kMeans } from "../clustering/k-means.ts";
 import { columnsOfType } from "../columns.ts";
 import { type NewRows, withNewRows } from "../new-rows.ts";

@@ -9,6 +9,7 @@ export const rus = defineUndersampler({
   summary: "Keeps rows drawn at random, without replacement.",
   version: 1,
   parameters: z.strictObject({ target }),
+  labelsOnly: () => true,
   async shrink(rows, surpluses) {
     const kept = surpluses.map(({ members, wanted, random }) => drawWithoutReplacement(members, wanted, random));
     return keepOnly(rows, surpluses, kept);

@@ -2,7 +2,7 @@ import type { z } from "zod";
 import { positionsByClass } from "../../arrays.ts";
 import { deriveSeed, type Random, seededRandom } from "../../random.ts";
 import { defineStep, type Step, type StepContext } from "../../steps/step.ts";
-import { classCounts, rowCount, type Rows, select } from "../../table/rows.ts";
+import { classCounts, type Rows, rowCount, select } from "../../table/rows.ts";
 import type { Classes } from "../../table/table.ts";
 import { fitToClass, type Leeway, NO_LEEWAY, smallestClass } from "../class-sizes.ts";
 import type { Target } from "../parameters.ts";
@@ -35,12 +35,13 @@ interface Undersampler<Parameters extends z.ZodObject> extends Omit<Step<Paramet
 export function defineUndersampler<Parameters extends z.ZodObject & z.ZodType<Settings>>(
   undersampler: Undersampler<Parameters>,
 ): Step<Parameters> {
-  const { kind, summary, version, parameters } = undersampler;
+  const { kind, summary, version, parameters, labelsOnly } = undersampler;
   return defineStep({
     kind,
     summary,
     version,
     parameters,
+    labelsOnly,
     plan(counts, settings, classes) {
       const { after } = fit(kind, settings, counts, classes, NO_LEEWAY);
       return undersampler.mayFallShort?.(settings) ? undefined : after;

@@ -1,13 +1,16 @@
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 
+/** WebAssembly addresses end just above this. */
+export const MOST_BYTES = 2 ** 32 - 2 ** 20;
+
 const PAGE_BYTES = 2 ** 16;
 const MOST_PAGES = 2 ** 16;
 
-/** Searches up to this size take turns on one memory, because making one costs more than a small search. */
+/** Jobs up to this size take turns on one memory, because making one costs more than a small job. */
 const REUSED_BYTES = 2 ** 24;
 
-/** Timers cannot run while searches follow one another on one thread, so this much garbage is collected at once. */
+/** Timers cannot run while jobs follow one another on one thread, so this much garbage is collected at once. */
 const MOST_GARBAGE_BYTES = 2 ** 28;
 
 const COLLECTION_DELAY_MS = 1000;
@@ -16,9 +19,12 @@ let spare: WebAssembly.Memory | undefined;
 let garbageBytes = 0;
 let pendingCollection: NodeJS.Timeout | undefined;
 let collector: (() => void) | undefined;
-let closedPort: MessagePort | undefined;
 
-/** Shared memory of at least this size, which may hold an earlier search's data. */
+export function roundUp(value: number, multiple: number): number {
+  return Math.ceil(value / multiple) * multiple;
+}
+
+/** Shared memory of at least this size, which may hold an earlier job's data. */
 export function takeMemory(sizeBytes: number): WebAssembly.Memory {
   if (sizeBytes <= REUSED_BYTES && spare) {
     const taken = spare;
@@ -47,15 +53,6 @@ export function abandonMemory(memory: WebAssembly.Memory): void {
  */
 export function collectSoon(): void {
   pendingCollection ??= setTimeout(collect, COLLECTION_DELAY_MS).unref();
-}
-
-/** Transfers a buffer to nowhere, so that the next one can have its place while that is still in the cache. */
-export function freeNow(buffer: ArrayBuffer): void {
-  if (!closedPort) {
-    closedPort = new MessageChannel().port1;
-    closedPort.close();
-  }
-  closedPort.postMessage(null, [buffer]);
 }
 
 function collect(): void {

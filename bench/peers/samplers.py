@@ -49,8 +49,8 @@ def resample(path, steps, one_hot, runs, budget_seconds, kept_by_ballast=None):
     numbers = frame.drop(columns=text.columns).to_numpy(np.float64)
     numbers = StandardScaler().fit_transform(numbers) if numbers.size else numbers
     categorical = [] if one_hot else list(range(text.shape[1]))
-    codes = pd.get_dummies(text) if one_hot and text.size else text.apply(lambda column: column.factorize()[0])
-    x = np.ascontiguousarray(np.hstack([codes.to_numpy(np.float64), numbers]))
+    encoded = [pd.get_dummies(text[name]) if one_hot else text[name].factorize()[0] for name in text]
+    x = np.ascontiguousarray(np.column_stack([*encoded, numbers]), np.float64)
 
     def work():
         rows, labels = x, y

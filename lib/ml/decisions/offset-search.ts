@@ -23,8 +23,8 @@ interface Flips {
 }
 
 /**
- * Corrects the Bayes rule where the labels contradict it, one class's offset at a time. A move is judged by its gain
- * less `EVIDENCE` standard errors, taken over the rows that it flips. Labels alone would hide the risk of a move that
+ * Corrects the Bayes rule where the labels contradict it, one class's offset at a time. A move must gain more than
+ * `EVIDENCE` standard errors, taken over the rows that it flips. Labels alone would hide the risk of a move that
  * happens to flip no rare row, so the variance is at least what the probabilities expect. A round costs
  * O(rows × classes), plus O(classes²) for each move made.
  */
@@ -109,19 +109,18 @@ export class OffsetSearch {
   #move(c: number, move: number): void {
     this.#offsets[c] += move;
     for (let row = 0; row < this.#first.length; row++) {
+      // Only rows that had the class among their top two, or have it there now, can change.
       if (this.#logit(row, c) < this.#logit(row, this.#second[row]) && this.#first[row] !== c) continue;
       this.#count(row, -1);
       this.#rank(row);
       this.#count(row, 1);
     }
-    // A runner-up that has fallen may now be behind a third class.
-    if (move < 0) this.#second.forEach((second, row) => second === c && this.#rank(row));
   }
 
-  /** The change to one offset with the best assured gain, or 0 if none has any. */
+  /** The change to one offset with the largest significant gain, or 0 if none has any. */
   #bestMove(c: number, payoffs: Payoffs): number {
     const current = this.#objective(this.#tally);
-    let best = { move: 0, assured: 0 };
+    let best = { move: 0, gain: 0 };
     this.#flipsOf(c, payoffs).forEach((flipsByMove, side) => {
       const tally = { ...this.#tally, hits: this.#tally.hits.slice(), predicted: this.#tally.predicted.slice() };
       let seenVariance = 0;
@@ -135,8 +134,9 @@ export class OffsetSearch {
         seenVariance += flips.seenVariance;
         expectedVariance += flips.expectedVariance;
         const error = Math.sqrt(Math.max(seenVariance, expectedVariance));
-        const assured = this.#objective(tally) - current - EVIDENCE * error;
-        if (assured > best.assured) best = { move: (side === 0 ? 1 : -1) * SHORTEST_MOVE * GROWTH ** index, assured };
+        const gain = this.#objective(tally) - current;
+        if (gain <= best.gain || gain <= EVIDENCE * error) return;
+        best = { move: (side === 0 ? 1 : -1) * SHORTEST_MOVE * GROWTH ** index, gain };
       });
     });
     return best.move;

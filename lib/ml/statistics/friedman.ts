@@ -14,6 +14,9 @@ export interface FriedmanInput {
   control?: string;
 }
 
+/** Further out, the tail of the studentised range is lost in rounding. */
+const MIN_ALPHA = 1e-9;
+
 /**
  * Compares methods by their ranks over datasets, as Demšar (2006) sets out. Like that paper and unlike SciPy, it makes
  * no correction for ties. O(datasets × methods × log(methods) + methods²).
@@ -54,7 +57,9 @@ export function friedman(input: FriedmanInput): RankTests {
 }
 
 function checkTable({ methods, scores, alpha }: FriedmanInput): void {
-  if (!(alpha > 0 && alpha < 1)) throw new Problem("INVALID_REQUEST", "alpha must lie between 0 and 1.", "alpha");
+  if (!(alpha >= MIN_ALPHA && alpha < 1)) {
+    throw new Problem("INVALID_REQUEST", `alpha must be at least ${MIN_ALPHA} and below 1.`, "alpha");
+  }
   const seen = new Set<string>();
   methods.forEach((method, m) => {
     if (seen.has(method)) {

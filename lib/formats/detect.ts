@@ -1,7 +1,7 @@
 import { Problem } from "../problem.ts";
 import { isArrayFile } from "./arrays/detect.ts";
 import type { DatasetOptions } from "./options.ts";
-import { readText, textFile } from "./text/lines.ts";
+import { readLines, readText, textFile } from "./text/lines.ts";
 import { readHead, type Unpacked } from "./unpack.ts";
 
 export type Format = NonNullable<DatasetOptions["format"]> | "arrays";
@@ -37,6 +37,12 @@ async function textFormat({ path, name }: Unpacked, { encoding, delimiter }: Dat
   }
   const isLibsvm = (line: string): boolean => /^[+-]?[\d.]+(,[\d.]+)*\s/.test(line) && LIBSVM_PAIR.test(line);
   return delimiter === undefined && content.some(isLibsvm) ? "libsvm" : "csv";
+}
+
+/** Throws if no reader would take a file that starts as this one does. */
+export async function checkStart(file: Unpacked, options: DatasetOptions): Promise<void> {
+  if (!["csv", "arff", "libsvm"].includes(await detectFormat(file, options))) return;
+  for await (const _ of readLines(textFile(file.path, options.encoding))) return;
 }
 
 /** Goes by content, since a file's name is often missing or wrong. */

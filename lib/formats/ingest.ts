@@ -2,8 +2,7 @@ import type { Limits } from "../limits.ts";
 import { Problem } from "../problem.ts";
 import { readArrays } from "./arrays/read.ts";
 import { ingestCells } from "./cells/load.ts";
-import { detectFormat } from "./detect.ts";
-import type { Workspace } from "./duckdb.ts";
+import { checkStart, detectFormat } from "./detect.ts";
 import { type Job, type SqlJob, type Upload, withSql } from "./job.ts";
 import type { DatasetOptions } from "./options.ts";
 import { ingestParquet } from "./parquet.ts";
@@ -28,11 +27,12 @@ export interface IngestRequest {
   limits: Limits;
   /** Where the Parquet file goes. */
   output: string;
+  blockBytes?: Job["blockBytes"];
 }
 
 async function ingestArrays(file: Upload, labelsUpload: Upload | undefined, job: SqlJob): Promise<Profile> {
   const { options, limits, db, workspace } = job;
-  const labels = labelsUpload && (await unpack(labelsUpload, undefined, job));
+  const labels = labelsUpload && (await unpack(labelsUpload, undefined, (start) => checkStart(start, {}), job));
   const table = await readArrays({ file, labels, options, limits }, db, workspace);
   table.warnings.forEach(job.warn);
   return store(await draftOfTyped(table, job), job);
@@ -55,12 +55,13 @@ async function ingestUnpacked(file: Unpacked, labels: Upload | undefined, job: J
 
 /** Reads an upload in any format, which it leaves as it is, and writes the dataset as `profile.ts` describes. */
 export async function ingest(
-  { file: upload, labels, options, limits, output }: IngestRequest,
-  workspace: Workspace,
+  { file: upload, labels, ...request }: IngestRequest,
+  workspace: Job["workspace"],
+  host: Job["host"],
 ): Promise<{ profile: Profile; warnings: string[] }> {
   const warnings = new Set<string>();
-  const job: Job = { options, limits, output, workspace, warn: (message) => void warnings.add(message) };
-  const file = await unpack(upload, options.entry, job);
+  const job: Job = { ...request, workspace, host, warn: (message) => void warnings.add(message) };
+  const file = await unpack(upload, job.options.entry, (start) => checkStart(start, job.options), job);
   const profile = await ingestUnpacked(file, labels, job);
   if (file.layers.length > 0) profile.reading.compression = file.layers.join("+");
   if (file.entry !== undefined) profile.reading.entry = file.entry;

@@ -1,5 +1,6 @@
 import type { DuckDBConnection } from "@duckdb/node-api";
 import { type Limits, limitVariable } from "../limits.ts";
+import type { Host } from "../platform/compute/protocol.ts";
 import { Problem } from "../problem.ts";
 import { type Workspace, withDuckDb } from "./duckdb.ts";
 import type { DatasetOptions } from "./options.ts";
@@ -14,19 +15,26 @@ export interface Upload {
 export interface Job {
   options: DatasetOptions;
   limits: Limits;
-  workspace: Workspace;
+  workspace: Omit<Workspace, "threads">;
+  host: Host;
+  /** Has a CSV file of any size read in blocks of this size. The dataset is the same. */
+  blockBytes?: number;
   /** Where the dataset's Parquet file goes. */
   output: string;
   warn: (message: string) => void;
 }
 
 export interface SqlJob extends Job {
+  workspace: Workspace;
   db: DuckDBConnection;
 }
 
 /** Starting DuckDB takes longer than reading a small text file, so only the readers that need it start it. */
 export function withSql<T>(job: Job, work: (job: SqlJob) => Promise<T>): Promise<T> {
-  return withDuckDb(job.workspace, (db) => work({ ...job, db }));
+  return job.host.withSpareThreads((threads) => {
+    const workspace = { ...job.workspace, threads };
+    return withDuckDb(workspace, (db) => work({ ...job, workspace, db }));
+  });
 }
 
 /** `what` is the start of a sentence, such as "The file has more columns". */

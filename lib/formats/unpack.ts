@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { createReadStream, createWriteStream } from "node:fs";
-import { open, rm } from "node:fs/promises";
+import { open, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { crc32, createGunzip } from "node:zlib";
@@ -8,6 +8,7 @@ import yauzl from "yauzl";
 import { messageOf, Problem } from "../problem.ts";
 import { isArrayFile } from "./arrays/detect.ts";
 import { type Job, overLimit, quote, quoteSome, type Upload } from "./job.ts";
+import { checkRoom, MOST_EXPANSION } from "./room.ts";
 
 export interface Unpacked extends Upload {
   /** From the outside in. */
@@ -16,6 +17,14 @@ export interface Unpacked extends Upload {
   isWorkbook?: boolean;
 }
 
+interface Unpacking extends Job {
+  /** What all layers together may still unpack to, for the upload's size. */
+  budgetBytes: number;
+  checkStart: (file: Unpacked) => Promise<void>;
+}
+
+/** Any upload may unpack to this much before it gets a closer look. */
+const FREE_BYTES = 2 ** 28;
 const MOST_ENTRIES = 10_000;
 const STRAY = /(^|\/)(__MACOSX\/|\.[^./]|thumbs\.db$|desktop\.ini$)|\/$/i;
 const NOTES = /(^|\/)(readme|licen[cs]e|index$)[^/]*$|\.(names|md|pdf|html?|docx?|png|jpe?g)$/i;
@@ -35,13 +44,27 @@ function tooLarge({ limits }: Job): Problem {
   return overLimit("The file unpacks to more bytes", "unpackedBytes", limits);
 }
 
+async function packingOf(path: string): Promise<"gzip" | "zip" | undefined> {
+  const head = await readHead(path, 4);
+  if (head.startsWith("\x1f\x8b")) return "gzip";
+  return ["PK\x03\x04", "PK\x05\x06"].includes(head) ? "zip" : undefined;
+}
+
 /** Writes under a name of our own, so that no name in an archive reaches the file system. */
-async function save(source: AsyncIterable<Buffer>, job: Job): Promise<string> {
+async function save(source: AsyncIterable<Buffer>, name: string, job: Unpacking): Promise<string> {
   const path = join(job.workspace.folder, randomUUID());
   let bytes = 0;
   async function* counted(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
     for await (const chunk of chunks) {
       if ((bytes += chunk.length) > job.limits.unpackedBytes) throw tooLarge(job);
+      if ((job.budgetBytes -= chunk.length) < 0) {
+        const detail = `The file's layers unpack to over ${MOST_EXPANSION} times its size. Pack the table only once.`;
+        throw new Problem("LIMIT_EXCEEDED", detail);
+      }
+      if (bytes % (FREE_BYTES / 2) < chunk.length) {
+        await checkRoom(job.workspace.folder, bytes, bytes);
+        if (bytes < FREE_BYTES && !(await packingOf(path))) await job.checkStart({ path, name, layers: [] });
+      }
       yield chunk;
     }
   }
@@ -49,13 +72,13 @@ async function save(source: AsyncIterable<Buffer>, job: Job): Promise<string> {
   return path;
 }
 
-async function gunzip(file: Unpacked, job: Job): Promise<Unpacked> {
+async function gunzip(file: Unpacked, job: Unpacking): Promise<Unpacked> {
   const inflater = createGunzip({ chunkSize: 2 ** 20 });
   const feeding = pipeline(createReadStream(file.path, { highWaterMark: 2 ** 20 }), inflater);
   // A failure on either side destroys the inflater, and `save` reports it.
   feeding.catch(() => {});
-  const path = await save(inflater, job);
-  return { ...file, path, name: file.name.replace(/\.gz(ip)?$/i, ""), layers: [...file.layers, "gzip"] };
+  const name = file.name.replace(/\.gz(ip)?$/i, "");
+  return { ...file, path: await save(inflater, name, job), name, layers: [...file.layers, "gzip"] };
 }
 
 function chooseEntry(names: string[], wanted: string | undefined): string {
@@ -80,7 +103,7 @@ async function* readEntry(zip: yauzl.ZipFile, entry: yauzl.Entry): AsyncGenerato
   if (checksum !== entry.crc32) throw new Error("a checksum does not match");
 }
 
-async function unzip(file: Unpacked, wanted: string | undefined, job: Job): Promise<Unpacked> {
+async function unzip(file: Unpacked, wanted: string | undefined, job: Unpacking): Promise<Unpacked> {
   const zip = await yauzl.openPromise(file.path, { autoClose: false, decodeStrings: false });
   try {
     if (zip.entryCount > MOST_ENTRIES) {
@@ -101,7 +124,8 @@ async function unzip(file: Unpacked, wanted: string | undefined, job: Job): Prom
     const entry = entries.get(name)!;
     if (entry.isEncrypted()) throw new Problem("UNREADABLE_FILE", "The zip archive has a password. Send it without.");
     if (entry.uncompressedSize > job.limits.unpackedBytes) throw tooLarge(job);
-    const path = await save(readEntry(zip, entry), job);
+    await checkRoom(job.workspace.folder, entry.uncompressedSize);
+    const path = await save(readEntry(zip, entry), name, job);
     return { path, name, entry: name, layers: [...file.layers, "zip"] };
   } finally {
     zip.close();
@@ -119,13 +143,22 @@ async function checkWorkbook(zip: yauzl.ZipFile, entries: yauzl.Entry[], bytes: 
   for (const entry of entries) for await (const _ of readEntry(zip, entry));
 }
 
-/** Takes off layers of gzip and zip, found by content. `entry` chooses among the files of an archive. */
-export async function unpack(upload: Upload, entry: string | undefined, job: Job): Promise<Unpacked> {
+/**
+ * Takes off layers of gzip and zip, found by content. `entry` chooses among the files of an archive. `checkStart` may
+ * refuse a large file by its start, before the rest is unpacked.
+ */
+export async function unpack(
+  upload: Upload,
+  entry: string | undefined,
+  checkStart: Unpacking["checkStart"],
+  given: Job,
+): Promise<Unpacked> {
+  const job = { ...given, checkStart, budgetBytes: FREE_BYTES + MOST_EXPANSION * (await stat(upload.path)).size };
   let file: Unpacked = { ...upload, layers: [] };
   while (!file.isWorkbook) {
-    const head = await readHead(file.path, 4);
-    const isGzip = head.startsWith("\x1f\x8b");
-    if (!isGzip && (!["PK\x03\x04", "PK\x05\x06"].includes(head) || (await isArrayFile(file.path)))) break;
+    const packing = await packingOf(file.path);
+    const isGzip = packing === "gzip";
+    if (!packing || (!isGzip && (await isArrayFile(file.path)))) break;
     const outer = file;
     try {
       file = await (isGzip ? gunzip(outer, job) : unzip(outer, entry, job));

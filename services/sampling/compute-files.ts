@@ -16,7 +16,7 @@ export function ingestUpload(
   { workspace, ...request }: Parameters<typeof ingest>[0] & InWorkspace,
   host: Host,
 ): ReturnType<typeof ingest> {
-  return host.withSpareThreads((threads) => ingest(request, { ...workspace, threads }));
+  return ingest(request, workspace, host);
 }
 
 type WriteRows = Omit<Parameters<typeof exportRows>[0], "rows"> & InWorkspace & { table: string; recipe?: string };

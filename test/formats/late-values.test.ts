@@ -14,6 +14,7 @@ test.each([
   ["an infinity", "1.5", "-inf", [1.5, null]],
   ["a thousands separator", "1.5", '"1,234.5"', [1.5, 1234.5]],
   ["a leading zero among postcodes", "94110", "02134", ["94110", "02134"]],
+  ["a leading zero among short codes", "12", "007", ["12", "007"]],
   ["an integer past 2^53", "12", "9007199254740993", ["12", "9007199254740993"]],
   ["the first value of a column", "   ", "red", [null, "red"]],
   ["a time of day among dates", "2024-01-02", "2024-01-02 03:04", ["2024-01-02 00:00:00", "2024-01-02 03:04:00"]],
@@ -33,6 +34,7 @@ test("a first decimal in row 100,000 makes the column fractional", async () => {
 
 test.each([
   ["a word among numbers", endingIn("1.5", "n.k."), "missing"],
+  ["digits grouped with an underscore", endingIn("1.5", "1_000"), "missing"],
   ["a date that could be two", endingIn("01/01/2024", "01/02/2024"), "dateOrder"],
   ["a point that could group thousands", endingIn("12", "1.234", ";"), "decimal"],
   ["another currency", endingIn("$1.5", "€1.5"), "ignore"],
@@ -49,6 +51,11 @@ test("a byte that is not UTF-8, late in a file, is refused", async () => {
 test("numbers after a long run of one word are not taken for categories", async () => {
   const values = [...Array(20_000).fill("unknown"), ...Array.from({ length: 20_000 }, (_, i) => `${i}.5`)];
   expect(await refusal(columnOf(values))).toMatch(/options.missing .*"unknown" in line 2\b/);
+});
+
+test("numbers after a run of several words are not taken for categories", async () => {
+  const words = Array.from({ length: 20_000 }, (_, i) => ["unknown", "refused"][i % 2]);
+  expect(await refusal(columnOf([...words, ...Array(20_000).fill("1.5")]))).toMatch(/"unknown" in line 2\b/);
 });
 
 test("labels are renamed, and rows dropped, in a large file", async () => {

@@ -65,43 +65,6 @@ test("any numbers written as LIBSVM read back exactly", async () => {
   await fc.assert(property, runs);
 });
 
-test("an odd cell late in a large file gives what a look at every cell gives", async () => {
-  const usual = ["12", "1.5", "red", "2024-01-02", "2024-01-02 03:04:05", "$1.5", ""];
-  const odd = [
-    " 7 ",
-    '" 7"',
-    "1e3",
-    "+5",
-    "nan",
-    "NA",
-    " ?",
-    '""',
-    "'x'",
-    "'x",
-    'a"b',
-    '"a""b"',
-    ' "a,b"',
-    '"a" ',
-    "\tx",
-    "x\u00a0",
-  ];
-  const more = ["None", "-", "1,2", "2024-02-30", "2024-01-02T03:04:05.5Z", "0x1F", '"a\r\nb"', "true", "infinity"];
-  const property = fc.asyncProperty(
-    fc.constantFrom(...usual),
-    fc.constantFrom(...odd, ...more),
-    async (first, last) => {
-      const filler = "p".repeat(200);
-      const text = `x,p,y\n${`${first},${filler},a\n`.repeat(1200)}${last},${filler},b\n`;
-      // A footer keeps the file from DuckDB's reader.
-      const [bulk, careful] = [await outcome(text), await outcome(`${text}end\n`, { skipFooter: 1 })];
-      const summary = (result) =>
-        result instanceof Problem ? result.message : [result.columns, result.cells.slice(-2)];
-      expect(summary(bulk)).toEqual(summary(careful));
-    },
-  );
-  await fc.assert(property, runs);
-});
-
 const sample: Table = [
   [1.5, "w,w", null, "a"],
   [-2, "w'w", 7, "b"],

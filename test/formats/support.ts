@@ -6,12 +6,16 @@ import { strToU8, zipSync } from "fflate";
 import { sqlText } from "#lib/formats/duckdb";
 import { ingest } from "#lib/formats/ingest";
 import { defaultLimits } from "#lib/limits";
+import { Threads } from "#lib/ml/parallel/threads";
 import { Problem } from "#lib/problem";
 
 /** A file's text or bytes, a file on disk, or the result of a query saved as Parquet. */
 export type Content = string | Uint8Array | { path: string } | { query: string };
 
 const reader = DuckDBInstance.create(":memory:", { threads: "1" }).then((instance) => instance.connect());
+
+const hostOf = (count: number) => ({ threads: Threads.fixed(count), withSpareThreads: (work) => work(2) });
+const hosts = { 1: hostOf(1), 3: hostOf(3) };
 
 async function put(content: Content, path: string) {
   if (typeof content === "string" || content instanceof Uint8Array) await writeFile(path, content);
@@ -25,12 +29,18 @@ export interface Settings {
   labels?: Content;
   /** Whether to read the stored rows back. */
   cells?: boolean;
+  threads?: 1 | 3;
+  blockBytes?: number;
 }
 
 /** Ingests the content. In `cells`, times are text as DuckDB prints them. */
-export async function load(content: Content, options = {}, { limits, labels, cells = true }: Settings = {}) {
+export async function load(
+  content: Content,
+  options = {},
+  { limits, labels, cells = true, threads = 3, blockBytes }: Settings = {},
+) {
   const folder = await mkdtemp(join(tmpdir(), "ballast-formats-"));
-  const workspace = { folder, threads: 2, memoryBytes: 2 ** 31 };
+  const workspace = { folder, memoryBytes: 2 ** 31 };
   try {
     const output = join(folder, "dataset.parquet");
     const request = {
@@ -39,8 +49,9 @@ export async function load(content: Content, options = {}, { limits, labels, cel
       options,
       limits: { ...defaultLimits, ...limits },
       output,
+      blockBytes,
     };
-    const { profile, warnings } = await ingest(request, workspace);
+    const { profile, warnings } = await ingest(request, workspace, hosts[threads]);
     const stored = cells ? await (await reader).runAndReadAll(`FROM ${sqlText(output)}`) : undefined;
     return {
       ...profile,

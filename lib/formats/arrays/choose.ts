@@ -57,7 +57,7 @@ export function choose(file: Listing, labelsFile: Listing | undefined, options: 
   return loneTable(file, namedFeatures || isCube ? features : prefer(rest, isSubstantial));
 }
 
-function looksLikeLabels({ name }: Variable): boolean {
+export function looksLikeLabels({ name }: Variable): boolean {
   return LABEL_NAME.test(name);
 }
 
@@ -148,6 +148,6 @@ export function list(variables: Variable[]): string {
   return shown.join(", ") + (variables.length > shown.length ? ` and ${variables.length - shown.length} more` : "");
 }
 
-function describe(variable: Variable, file: Listing): string {
+export function describe(variable: Variable, file: Listing): string {
   return `The array${variable.name === "" ? "" : ` "${variable.name}"`}${shapeText(variable)} in ${file.name}`;
 }

@@ -3,8 +3,10 @@ import type { DuckDBConnection } from "@duckdb/node-api";
 import { type Limits, limitVariable } from "../../limits.ts";
 import { Problem } from "../../problem.ts";
 import type { Workspace } from "../duckdb.ts";
+import { checkRoom, MOST_EXPANSION } from "../room.ts";
 import { type ArrayOptions, type Choice, choose, type Listing, list } from "./choose.ts";
 import { type ArrayFormat, arrayFormatOf } from "./detect.ts";
+import { refuseLabelMap } from "./label-map.ts";
 import { columnCount, labelLayout } from "./layout.ts";
 import { listMatlab5 } from "./matlab5.ts";
 import { listNpy } from "./npy.ts";
@@ -55,7 +57,12 @@ export async function readArrays(
   checkLimits(file.source, choice);
 
   const { features, labels, layout } = choice;
-  const cursors = [new RowCursor(file.source, features, await features.open(), layout)];
+  // A sparse matrix is never on disk at its dense size.
+  await checkRoom(workspace.folder, Math.min(features.unpackedBytes, MOST_EXPANSION * file.source.sizeBytes));
+  const cells = await features.open();
+  const featureRows = (): RowCursor => new RowCursor(file.source, features, cells, layout);
+  if (labels === undefined && options.label === undefined) refuseLabelMap(features, file, featureRows());
+  const cursors = [featureRows()];
   if (labels !== undefined) {
     cursors.push(new RowCursor((labelsFile ?? file).source, labels, await labels.open(), labelLayout(labels.shape)));
   }

@@ -160,6 +160,14 @@ export function isBlankRow({ cells }: Row): boolean {
 
 export const TOTALS = /^(grand |sub)?(totals?|sum|summe|gesamt|average|mean)\b:?/i;
 
+/** So many rows at the end of a table may be a footer. */
+export const HELD_ROWS = 5;
+
+export function startsWithTotals({ cells }: Row): boolean {
+  const first = cells.find((cell) => !isBlank(cell));
+  return typeof first === "string" && TOTALS.test(first);
+}
+
 function footerProblem(what: string): Problem {
   const advice = "If it is a footer, set `skipFooter` to the number of lines below the table.";
   return new Problem("AMBIGUOUS_FILE", `${what} ${advice}`, "options.skipFooter");
@@ -186,11 +194,7 @@ export async function* tableRows(
     if (row.cells.length < width || extent(row) > width) throw raggedProblem(row, width, lineWord, nearEnd);
     return { line: row.line, cells: row.cells.slice(0, width) };
   };
-  const startsWithTotals = ({ cells }: Row): boolean => {
-    const first = cells.find((cell) => !isBlank(cell));
-    return typeof first === "string" && TOTALS.test(first);
-  };
-  const heldBack = (skipFooter ?? 0) + 5;
+  const heldBack = (skipFooter ?? 0) + HELD_ROWS;
   let totalsAreData = false;
   let held: Row[] = [];
   for await (const batch of batches) {

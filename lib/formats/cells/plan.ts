@@ -1,5 +1,6 @@
 import { Problem } from "../../problem.ts";
 import { type Job, quote, quoteSome } from "../job.ts";
+import type { DatasetOptions } from "../options.ts";
 import type { Column, Reading } from "../profile.ts";
 import type { Roles } from "../table/roles.ts";
 import { type DateOrder, dateOrders, readDate } from "./dates.ts";
@@ -8,15 +9,20 @@ import { type DecimalMark, toNumber } from "./numbers.ts";
 import { type Cell, type CellSource, cellText } from "./source.ts";
 import { DISTINCT_WORDS_KEPT, type Example, type Survey } from "./survey.ts";
 
-/** How to read one column. A time is in milliseconds since 1970, and NaN stands for a cell that does not fit. */
+/** How to read one column. It is plain data, so that other threads can follow it. */
 export interface ColumnPlan {
   type: Column["type"];
-  read: (cell: Cell) => number | string | null;
   /** Whether a time has no time of day. */
   whole?: boolean;
   decimal?: DecimalMark;
+  unit?: string;
+  /** The order in which dates are read. It is also the `dateOrder` where another would give other dates. */
+  readOrder?: DateOrder;
   dateOrder?: DateOrder;
 }
+
+/** A time is in milliseconds since 1970, and NaN stands for a cell that does not fit. */
+export type CellReader = (cell: Cell) => number | string | null;
 
 /** Up to this share of words among numbers or dates are mistakes. More make the column one of categories. */
 const STRAY_SHARE = 0.1;
@@ -87,48 +93,43 @@ function dateOrdersOf({ name, survey, show }: Subject, usual: DateOrder | undefi
 }
 
 /** The one reading that other columns prove, if they agree. */
-export function proven<Way extends DecimalMark | DateOrder>(ways: readonly Way[], surveys: Survey[]): Way | undefined {
+function proven<Way extends DecimalMark | DateOrder>(ways: readonly Way[], surveys: Survey[]): Way | undefined {
   const left = ways.filter((way) => surveys.every(({ against }) => !against[way]));
   return left.length === 1 ? left[0] : undefined;
 }
 
-function textPlan(gaps: Set<string>): ColumnPlan {
-  const read = (cell: Cell): string | null => {
-    const text = cellText(cell);
-    return gaps.has(text) ? null : text;
-  };
-  return { type: "categorical", read };
-}
-
-function measureReader(parse: (text: string) => number, gaps: Set<string>, { options }: Job): ColumnPlan["read"] {
-  return (cell) => {
-    if (typeof cell === "string") return gaps.has(cell) ? null : parse(cell);
-    return cell === null || (options.missing && gaps.has(cellText(cell))) ? null : Number(cell);
-  };
-}
-
-function timePlan(subject: Subject, usual: DateOrder | undefined, gaps: Set<string>, job: Job): ColumnPlan {
+function timePlan(subject: Subject, usual: DateOrder | undefined, job: Job): ColumnPlan {
   const { against, ambiguousDate, hasClock } = subject.survey;
   const orders = dateOrdersOf(subject, usual, job);
-  const parse = (text: string): number => {
-    const readings = readDate(text);
-    const ms = readings?.[orders[0]] ?? NaN;
-    return orders.every((order) => readings?.[order] === ms) ? ms : NaN;
-  };
   const matters = orders.length === 1 && (ambiguousDate || dateOrders.some((order) => against[order]));
-  const dateOrder = matters ? orders[0] : undefined;
-  return { type: "time", read: measureReader(parse, gaps, job), whole: !hasClock, dateOrder };
+  return { type: "time", whole: !hasClock, readOrder: orders[0], dateOrder: matters ? orders[0] : undefined };
 }
 
-function numberPlan(subject: Subject, usual: DecimalMark | undefined, gaps: Set<string>, job: Job): ColumnPlan {
-  const decimal = decimalOf(subject, usual, job);
+function numberPlan(subject: Subject, usual: DecimalMark | undefined, job: Job): ColumnPlan {
   const [unit = ""] = subject.survey.units.keys();
-  return { type: "numeric", read: measureReader((text) => toNumber(text, decimal, unit), gaps, job), decimal };
+  return { type: "numeric", decimal: decimalOf(subject, usual, job), unit };
+}
+
+export function readersOf(plans: ColumnPlan[], options: DatasetOptions, verbatim = false): CellReader[] {
+  const { inText, inNumbers } = missingValues(options, verbatim);
+  const readText: CellReader = (cell) => {
+    const text = cellText(cell);
+    return inText.has(text) ? null : text;
+  };
+  return plans.map(({ type, decimal = ".", unit, readOrder = "ymd" }) => {
+    if (type === "categorical") return readText;
+    return (cell) => {
+      if (typeof cell !== "string") {
+        return cell === null || (options.missing && inNumbers.has(cellText(cell))) ? null : Number(cell);
+      }
+      if (inNumbers.has(cell)) return null;
+      return type === "time" ? (readDate(cell)?.[readOrder] ?? NaN) : toNumber(cell, decimal, unit);
+    };
+  });
 }
 
 /** Decides each column's type from its survey, or refuses with the cell that stands in the way. */
 export function planColumns(source: CellSource, surveys: Survey[], roles: Roles, job: Job): ColumnPlan[] {
-  const { inText, inNumbers } = missingValues(job.options, source.verbatim);
   const clean = surveys.filter(({ counts }) => counts.word === 0);
   const [fileMark, fileOrder] = [proven([".", ","], clean), proven(dateOrders, clean)];
   const show = ({ line, text }: Example): string => `${quote(text)} in ${source.lineWord} ${line}`;
@@ -138,26 +139,26 @@ export function planColumns(source: CellSource, surveys: Survey[], roles: Roles,
   function plan(survey: Survey, j: number): ColumnPlan {
     const subject = { name: roles.names[j], survey, show };
     const { number, date, word } = survey.counts;
-    if (j === roles.label || roles.categorical.has(j) || (source.verbatim && word > 0)) return textPlan(inText);
+    if (j === roles.label || roles.categorical.has(j) || (source.verbatim && word > 0)) return { type: "categorical" };
     const type = typeOf(subject, roles.numeric.has(j));
-    if (type === "time") return timePlan(subject, fileOrder, inNumbers, job);
+    if (type === "time") return timePlan(subject, fileOrder, job);
     const isCode =
       type === "numeric" && survey.code && survey.allDigits && !survey.hasFraction && !roles.numeric.has(j);
     if (type === "numeric" && !isCode) {
       const pointIsUsual = source.reading.delimiter !== ";" && !survey.ambiguousNumber?.text.includes(",");
-      return numberPlan(subject, fileMark ?? (pointIsUsual ? "." : undefined), inNumbers, job);
+      return numberPlan(subject, fileMark ?? (pointIsUsual ? "." : undefined), job);
     }
     const mayBeMeasures = isCode || number + date + survey.quantities > word / 2;
     if (mayBeMeasures && !roles.ignored.has(j)) (isCode ? codes : mixed).push(subject.name);
-    return textPlan(inText);
+    return { type: "categorical" };
   }
 
-  const plans = surveys.map((survey, j) => {
+  const plans = surveys.map((survey, j): ColumnPlan => {
     try {
       return plan(survey, j);
     } catch (error) {
       if (!(error instanceof Problem && roles.ignored.has(j))) throw error;
-      return textPlan(inText);
+      return { type: "categorical" };
     }
   });
   if (codes.length > 0) {

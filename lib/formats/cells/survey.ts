@@ -13,7 +13,12 @@ export interface Example {
 export const DISTINCT_WORDS_KEPT = 4;
 const COMMA_NUMBER = /^-?\d+,\d+$/;
 
-/** What kinds of cell one column holds, in constant memory. */
+const earlier = (a?: Example, b?: Example): Example | undefined => (a && b && b.line < a.line ? b : (a ?? b));
+
+/**
+ * What kinds of cell one column holds, in constant memory. The CSV kernel shows it only the first bare number of each
+ * shape, so a rule that tells bare numbers apart in a new way needs a new bit in that shape.
+ */
 export class Survey {
   readonly counts = { number: 0, date: 0, word: 0 };
   readonly first: Partial<Record<"number" | "date" | "word", Example>> = {};
@@ -22,8 +27,6 @@ export class Survey {
   quantities = 0;
   hasFraction = false;
   hasClock = false;
-  /** Whether some cell is more than a bare number or a missing value that means the same among words. */
-  hasFormatting = false;
   allDigits = true;
   /** Digits that a number would not keep: a leading zero, or too many. */
   code?: Example;
@@ -34,28 +37,48 @@ export class Survey {
   ambiguousNumber?: Example;
   ambiguousDate?: Example;
   readonly #missing: MissingValues;
+  #times = 1;
 
   constructor(missing: MissingValues) {
     this.#missing = missing;
   }
 
-  add(cell: Cell, line: number): void {
+  /** Cells come in the order of their lines. `times` counts the cell's later copies too. */
+  add(cell: Cell, line: number, times = 1): void {
     if (cell === null) return;
+    this.#times = times;
     if (typeof cell === "string") return this.#addText(cell, line);
     this.#count(typeof cell === "number" ? "number" : "date", cell, line);
     if (typeof cell === "number") this.hasFraction ||= cell % 1 !== 0;
     else this.hasClock ||= cell.getTime() % DAY_MS !== 0;
   }
 
+  /** Takes in the survey of other rows, which may be a copy from another thread. */
+  merge(other: Survey): void {
+    for (const kind of ["number", "date", "word"] as const) {
+      this.counts[kind] += other.counts[kind];
+      this.first[kind] = earlier(this.first[kind], other.first[kind]);
+    }
+    for (const way of [".", ",", ...dateOrders] as const)
+      this.against[way] = earlier(this.against[way], other.against[way]);
+    for (const key of ["code", "ambiguousNumber", "ambiguousDate"] as const) this[key] = earlier(this[key], other[key]);
+    for (const word of other.someWords) this.someWords.add(word);
+    const units = [...this.units, ...other.units].sort(([, a], [, b]) => a.line - b.line);
+    this.units.clear();
+    for (const [unit, example] of units) if (!this.units.has(unit)) this.units.set(unit, example);
+    this.quantities += other.quantities;
+    this.hasFraction ||= other.hasFraction;
+    this.hasClock ||= other.hasClock;
+    this.allDigits &&= other.allDigits;
+  }
+
   #count(kind: keyof Survey["counts"], cell: Cell, line: number): void {
-    if (this.counts[kind]++ === 0) this.first[kind] = { line, text: cellText(cell) };
+    this.first[kind] ??= { line, text: cellText(cell) };
+    this.counts[kind] += this.#times;
   }
 
   #addText(text: string, line: number): void {
-    if (this.#missing.inNumbers.has(text)) {
-      this.hasFormatting ||= !this.#missing.inText.has(text);
-      return;
-    }
+    if (this.#missing.inNumbers.has(text)) return;
     if (this.counts.word > 0 && this.someWords.has(text)) return this.#addWord(text, line);
     // Once the decimal mark is known, a bare number with that mark has nothing more to tell.
     const known = this.against[","] ? PLAIN_NUMBER : this.against["."] && COMMA_NUMBER;
@@ -76,7 +99,6 @@ export class Survey {
     this.#count("number", text, line);
     if (/^-\d{16,}$/.test(text) && !Number.isSafeInteger(readings["."])) this.code ??= { line, text };
     else if (!/^-\d+$/.test(text)) this.allDigits = false;
-    this.hasFormatting ||= !PLAIN_NUMBER.test(text.replace(",", "."));
     this.hasFraction ||= Math.abs(readings["."] % 1) > 0 || Math.abs(readings[","] % 1) > 0;
     if (readings.unit && !this.units.has(readings.unit)) this.units.set(readings.unit, { line, text });
     if (Number.isNaN(readings["."])) this.against["."] ??= { line, text };
@@ -105,6 +127,6 @@ export class Survey {
   #addWord(text: string, line: number): void {
     this.#count("word", text, line);
     if (this.someWords.size < DISTINCT_WORDS_KEPT) this.someWords.add(text);
-    if (/^-?\d[\d.,]* ?[\p{L}°/²³]{1,6}$/u.test(text)) this.quantities++;
+    if (/^-?\d[\d.,]* ?[\p{L}°/²³]{1,6}$/u.test(text)) this.quantities += this.#times;
   }
 }

@@ -1,28 +1,74 @@
-import { fileWriter, ParquetWriter, type SchemaElement } from "hyparquet-writer";
 import { storedName } from "../profile.ts";
+import type { Chunk, StoredType } from "../stored/pages.ts";
+import {
+  createGroupFile,
+  finishGroupFile,
+  type GroupFile,
+  groupRows,
+  type RowGroup,
+  writeGroup,
+} from "../stored/row-groups.ts";
 import type { ColumnFacts } from "../table/describe.ts";
 import { DAY_MS } from "./dates.ts";
-import type { ColumnPlan } from "./plan.ts";
+import type { CellReader, ColumnPlan } from "./plan.ts";
 import type { Cell } from "./source.ts";
 
 const GROUP_CELLS = 4_000_000;
 const GROUP_CHARS = 2 ** 26;
-/** Each row group adds to the footer for every column, so groups stay long even in a very wide table. */
-const FEWEST_GROUP_ROWS = 1024;
-const MOST_GROUP_ROWS = 122_880;
 
-function storedType({ type, whole }: ColumnFacts): Omit<SchemaElement, "name"> {
-  if (type === "categorical") return { type: "BYTE_ARRAY", converted_type: "UTF8" };
-  if (type === "numeric") return { type: "DOUBLE" };
-  return whole ? { type: "INT32", converted_type: "DATE" } : { type: "INT64", converted_type: "TIMESTAMP_MICROS" };
+/** A column of some rows as its reader gives it, with NaN for missing. Text is an index into `texts`. */
+export interface ReadColumn {
+  values: Float64Array;
+  texts: string[];
 }
 
-function storedValues(values: Float64Array, { type, whole, missing }: ColumnFacts): Float64Array | unknown[] {
-  if (type === "numeric" && missing === 0) return values;
-  return Array.from(values, (value) => {
-    if (Number.isNaN(value)) return null;
-    return type === "numeric" ? value : whole ? value / DAY_MS : BigInt(Math.round(value * 1000));
+/** A row group, and the columns in which it has an infinity or a fraction. */
+export interface PlannedGroup extends RowGroup {
+  infinite: number[];
+  fractional: number[];
+}
+
+function storedType({ type, whole }: ColumnPlan): StoredType {
+  return type === "categorical" ? "VARCHAR" : type === "numeric" ? "DOUBLE" : whole ? "DATE" : "TIMESTAMP";
+}
+
+function hasFraction(values: Float64Array): boolean {
+  for (let i = 0; i < values.length; i++) if (Math.floor(values[i]) < values[i]) return true;
+  return false;
+}
+
+/** Overwrites the columns. `mayBeInfinite` saves a look at every value. */
+export function writePlanned(
+  file: GroupFile,
+  plans: ColumnPlan[],
+  columns: ReadColumn[],
+  mayBeInfinite: boolean,
+): PlannedGroup {
+  const numeric = plans.flatMap(({ type }, j) => (type === "numeric" ? [j] : []));
+  const infinite = numeric.filter(
+    (j) => mayBeInfinite && columns[j].values.some((value) => Math.abs(value) === Infinity),
+  );
+  const fractional = numeric.filter((j) => hasFraction(columns[j].values));
+  const chunks = columns.map(({ values, texts }, j): Chunk => {
+    const type = storedType(plans[j]);
+    if (type === "DATE") for (let i = 0; i < values.length; i++) values[i] /= DAY_MS;
+    if (type === "TIMESTAMP") for (let i = 0; i < values.length; i++) values[i] *= 1000;
+    return { type, values, texts };
   });
+  return { ...writeGroup(file, chunks), infinite, fractional };
+}
+
+/** Ends the dataset's Parquet file, and says what its columns hold. */
+export function finishPlanned(file: GroupFile, plans: ColumnPlan[], groups: PlannedGroup[]): ColumnFacts[] {
+  const names = plans.map((_, j) => storedName(j));
+  finishGroupFile(file, names, plans.map(storedType), groups);
+  const facts = plans.map(({ type, whole = type === "numeric" }) => ({ type, whole, missing: 0, hadInfinity: false }));
+  for (const { chunks, infinite, fractional } of groups) {
+    chunks.forEach(({ nulls }, j) => (facts[j].missing += nulls));
+    for (const j of infinite) facts[j].hadInfinity = true;
+    for (const j of fractional) facts[j].whole = false;
+  }
+  return facts;
 }
 
 /**
@@ -30,63 +76,50 @@ function storedValues(values: Float64Array, { type, whole, missing }: ColumnFact
  * block of memory for every column, which 25,000 columns do not survive.
  */
 export class CellWriter {
-  readonly facts: ColumnFacts[];
   readonly #plans: ColumnPlan[];
-  readonly #columns: (Float64Array | (string | null)[])[];
-  readonly #capacity: number;
-  readonly #file: ParquetWriter;
+  readonly #readers: CellReader[];
+  readonly #columns: { values: Float64Array; codes: Map<string, number> }[];
+  readonly #file: GroupFile;
+  readonly #groups: PlannedGroup[] = [];
   #rows = 0;
   #chars = 0;
+  #hasInfinity = false;
 
-  constructor(path: string, plans: ColumnPlan[], rowCount: number) {
+  constructor(path: string, plans: ColumnPlan[], readers: CellReader[], rowCount: number) {
     this.#plans = plans;
-    this.facts = plans.map(({ type, whole = type === "numeric" }) => ({ type, whole, missing: 0, hadInfinity: false }));
-    const groupRows = Math.max(FEWEST_GROUP_ROWS, Math.ceil(GROUP_CELLS / plans.length));
-    this.#capacity = Math.min(rowCount, groupRows, MOST_GROUP_ROWS);
-    this.#columns = plans.map(({ type }) => (type === "categorical" ? [] : new Float64Array(this.#capacity)));
-    const elements = this.facts.map(
-      (column, j): SchemaElement => ({ name: storedName(j), repetition_type: "OPTIONAL", ...storedType(column) }),
-    );
-    const schema = [{ name: "dataset", num_children: plans.length }, ...elements];
-    this.#file = new ParquetWriter({ writer: fileWriter(path), schema, codec: "UNCOMPRESSED", statistics: false });
+    this.#readers = readers;
+    const capacity = Math.min(rowCount, groupRows(GROUP_CELLS, plans.length));
+    this.#columns = plans.map(() => ({ values: new Float64Array(capacity), codes: new Map() }));
+    this.#file = createGroupFile(path);
   }
 
-  /** The row reaches the file at a later `flush`, which is due once this returns true. */
-  add(cells: Cell[]): boolean {
+  add(cells: Cell[]): void {
     for (let j = 0; j < cells.length; j++) {
-      const value = this.#plans[j].read(cells[j]);
-      const [column, facts] = [this.#columns[j], this.facts[j]];
-      if (Array.isArray(column)) {
-        column[this.#rows] = value as string | null;
-        if (value === null) facts.missing++;
-        else this.#chars += (value as string).length;
-      } else if (Number.isFinite(value)) {
-        column[this.#rows] = value as number;
-        if (facts.whole && !Number.isInteger(value)) facts.whole = false;
-      } else {
-        if (Number.isNaN(value)) throw new Error("A cell does not fit the plan that was made from it.");
-        column[this.#rows] = NaN;
-        facts.missing++;
-        facts.hadInfinity ||= value !== null;
+      const value = this.#readers[j](cells[j]);
+      const { values, codes } = this.#columns[j];
+      if (Number.isNaN(value)) throw new Error("A cell does not fit the plan that was made from it.");
+      if (typeof value === "string" && !codes.has(value)) {
+        codes.set(value, codes.size);
+        this.#chars += value.length;
       }
+      this.#hasInfinity ||= value === Infinity || value === -Infinity;
+      values[this.#rows] = typeof value === "string" ? codes.get(value)! : (value ?? NaN);
     }
-    return ++this.#rows === this.#capacity || this.#chars > GROUP_CHARS;
+    if (++this.#rows === this.#columns[0].values.length || this.#chars > GROUP_CHARS) this.#flush();
   }
 
-  async flush(): Promise<void> {
-    const rows = this.#rows;
-    if (rows === 0) return;
-    const columnData = this.#columns.map((column, j) => ({
-      name: storedName(j),
-      data: Array.isArray(column) ? column.slice(0, rows) : storedValues(column.subarray(0, rows), this.facts[j]),
-      offsetIndex: false,
+  finish(): ColumnFacts[] {
+    if (this.#rows > 0) this.#flush();
+    return finishPlanned(this.#file, this.#plans, this.#groups);
+  }
+
+  #flush(): void {
+    const columns = this.#columns.map(({ values, codes }) => ({
+      values: values.subarray(0, this.#rows),
+      texts: [...codes.keys()],
     }));
-    await this.#file.write({ columnData, rowGroupSize: rows });
-    [this.#rows, this.#chars] = [0, 0];
-  }
-
-  async finish(): Promise<void> {
-    await this.flush();
-    await this.#file.finish();
+    this.#groups.push(writePlanned(this.#file, this.#plans, columns, this.#hasInfinity));
+    for (const { codes } of this.#columns) codes.clear();
+    [this.#rows, this.#chars, this.#hasInfinity] = [0, 0, false];
   }
 }

@@ -4,6 +4,7 @@ import type { Rows } from "../../ml/table/rows.ts";
 import { sqlText } from "../duckdb.ts";
 import { type Column, storedName } from "../profile.ts";
 import { Dictionary } from "./dictionary.ts";
+import type { StoredType } from "./pages.ts";
 import { type Expression, numberSql, type StoredDataset, scan } from "./scan.ts";
 
 /** Where the doubles of an exported column come from. */
@@ -21,9 +22,13 @@ export interface ColumnPlan {
   /** What a double leaves out of an original value: the last digits of a large integer, or of a time. */
   residual?: Input;
   /** The number type in which DuckDB gets the input. Default: DOUBLE. */
-  type?: string;
+  type?: StoredType;
   /** The column from the SQL names of its input and its residual. Default: the input as it is. */
   sql?: (input: string, residual: string) => string;
+  /** The column's type in Parquet, where that is not `type`. */
+  storedType?: StoredType;
+  /** What `sql` gives, as Parquet's integer, for a column with a residual. */
+  exact?: (input: number, residual: number) => bigint;
 }
 
 type ExportedRows = Pick<Rows, "table" | "recipe">;
@@ -41,7 +46,7 @@ export async function planColumns(
   const { table } = rows;
   const { columns } = dataset.profile;
   const empty = await db.run(`FROM read_parquet(${sqlText(dataset.path)}) LIMIT 0`);
-  const storedTypes = empty.columnTypes().map(String);
+  const storedTypes = empty.columnTypes().map(String) as StoredType[];
   const featureOf = new Map(table.features.map(({ name }, j) => [name, j]));
 
   const lacking = columns.map((column, index): Expression | undefined => {
@@ -93,14 +98,16 @@ async function load(
   return expressions.map((expression) => expression && { from: "stored", values, column: column++, inherited });
 }
 
-type TypePlan = Pick<ColumnPlan, "type" | "sql"> & { residualSql?: string };
+type TypePlan = Pick<ColumnPlan, "type" | "sql" | "storedType" | "exact"> & { residualSql?: string };
 
 function timePlan(column: Column, index: number): TypePlan {
-  if (column.whole) return { type: "INTEGER", sql: (days) => `DATE '1970-01-01' + ${days}` };
-  const microseconds = (days: string): string => `(${days} * ${DAY_MICROSECONDS})::BIGINT`;
+  if (column.whole) return { type: "INTEGER", storedType: "DATE", sql: (days) => `DATE '1970-01-01' + ${days}` };
+  const microseconds = (days: string): string => `floor(${days} * ${DAY_MICROSECONDS} + 0.5)::BIGINT`;
   const rounded = microseconds(numberSql(column, index));
   return {
     sql: (days, residual) => `make_timestamp(${microseconds(days)} + ${residual}::BIGINT)`,
+    storedType: "TIMESTAMP",
+    exact: (days, residual) => BigInt(Math.floor(days * DAY_MICROSECONDS + 0.5)) + BigInt(residual),
     residualSql: `coalesce(epoch_us(${storedName(index)}) - ${rounded}, 0)`,
   };
 }
@@ -109,7 +116,7 @@ function timePlan(column: Column, index: number): TypePlan {
 function numberPlan(
   { whole }: Column,
   index: number,
-  storedType: string,
+  storedType: StoredType,
   { largest, unbounded }: { largest: number; unbounded: boolean },
 ): TypePlan {
   const isFloat = storedType === "DOUBLE" || storedType === "FLOAT";
@@ -124,6 +131,11 @@ function numberPlan(
       // The double nearest to the type's largest value lies outside the type.
       const exact = `${input}::HUGEINT + ${residual}::HUGEINT`;
       return `(CASE WHEN ${exact} < ${low} THEN ${low} WHEN ${exact} > ${high} THEN ${high} ELSE ${exact} END)::${storedType}`;
+    },
+    storedType,
+    exact: (input, residual) => {
+      const exact = BigInt(Math.round(input)) + BigInt(residual);
+      return exact < low ? low : exact > high ? high : exact;
     },
     residualSql: `coalesce(${name}::HUGEINT - ${name}::DOUBLE::HUGEINT, 0)::DOUBLE`,
   };

@@ -1,12 +1,14 @@
-import { type DuckDBConnection, quotedIdentifier } from "@duckdb/node-api";
+import type { DuckDBConnection } from "@duckdb/node-api";
 import { lineageOf } from "../../ml/table/lineage.ts";
 import { blockOf, offsetOf } from "../../ml/table/matrix.ts";
 import { type Rows, rowReader } from "../../ml/table/rows.ts";
 import { sqlText } from "../duckdb.ts";
 import { storedName } from "../profile.ts";
 import { CHUNK_ROWS } from "./chunks.ts";
-import { defused, exportedNames, restoreNames, standIns } from "./export-names.ts";
-import { type Input, planColumns } from "./export-plan.ts";
+import { defused, exportedNames } from "./export-names.ts";
+import { type ColumnPlan, type Input, planColumns } from "./export-plan.ts";
+import type { Chunk } from "./pages.ts";
+import { createGroupFile, finishGroupFile, groupRows, type RowGroup, writeGroup } from "./row-groups.ts";
 import type { StoredDataset } from "./scan.ts";
 import { type RowStream, runOnStream } from "./stream.ts";
 
@@ -19,13 +21,9 @@ export interface ExportRequest {
   output: string;
 }
 
-/** Bounds what the Parquet writer holds at once. */
-const ROW_GROUP_CELLS = 2 ** 23;
-const ROW_GROUP_ROWS = 122_880;
-/** A column of measurements gives up on its dictionary early. */
-const DICTIONARY_ENTRIES = 4096;
-/** Past this, a dictionary for every column takes too much memory. */
-const WIDE_COLUMNS = 2000;
+/** Bounds what is held at once. */
+const GROUP_CELLS = 2 ** 20;
+const CHUNK_CELLS = 2 ** 23;
 /** Rows that are transposed together. */
 const TILE_ROWS = 16;
 
@@ -37,29 +35,27 @@ export async function exportRows(request: ExportRequest, db: DuckDBConnection): 
   const { dataset, rows, format, output } = request;
   const plans = await planColumns(dataset, db, rows);
   const inputs = plans.map(({ input }) => input);
-  const selected = plans.map(({ sql, residual }, j) => {
-    const residualName = residual === undefined ? "0" : storedName(inputs.push(residual) - 1);
-    return sql?.(storedName(j), residualName) ?? storedName(j);
-  });
+  const residuals = plans.map(({ residual }) => residual && inputs.push(residual) - 1);
+  const names = exportedNames(dataset.profile.columns.map(({ name }) => name));
+  if (format === "parquet") {
+    const stream = streamOf(rows, inputs, groupRows(GROUP_CELLS, inputs.length));
+    return writeParquet(output, names, plans, residuals, stream);
+  }
+  const selected = plans.map(
+    ({ sql }, j) => sql?.(storedName(j), residuals[j] ? storedName(residuals[j]) : "0") ?? storedName(j),
+  );
   selected.push(storedName(inputs.length), storedName(inputs.length + 1));
-
-  const { buffers, advance } = streamOf(rows, inputs);
+  const { buffers, advance } = streamOf(rows, inputs, Math.min(CHUNK_ROWS, Math.ceil(CHUNK_CELLS / inputs.length)));
   const columns = buffers.map((doubles, j) => {
     const { texts, type = j < inputs.length ? "DOUBLE" : "BIGINT" } = plans[j] ?? {};
-    return texts === undefined ? { doubles, type } : { doubles, texts: format === "csv" ? texts.map(defused) : texts };
+    return texts === undefined ? { doubles, type } : { doubles, texts: texts.map(defused) };
   });
-  const names = exportedNames(dataset.profile.columns.map(({ name }) => name));
-  const aliases = standIns(names);
-  const list = selected
-    .map((sql, j) => (format === "csv" ? sql : `${sql} AS ${quotedIdentifier(aliases[j])}`))
-    .join(", ");
-  const options = format === "csv" ? csvOptions(names, rows.recipe.ids.length) : parquetOptions(names.length);
+  const options = csvOptions(names, rows.recipe.ids.length);
   await runOnStream(
     db,
     { columns, advance },
-    (from) => `COPY (SELECT ${list} FROM ${from}) TO ${sqlText(output)} (${options})`,
+    (from) => `COPY (SELECT ${selected.join(", ")} FROM ${from}) TO ${sqlText(output)} (${options})`,
   );
-  if (format === "parquet") await restoreNames(output, aliases, names);
 }
 
 /** The header is written as a prefix, since DuckDB would rename columns whose names differ only in case. */
@@ -69,20 +65,54 @@ function csvOptions(names: string[], rows: number): string {
   return `FORMAT csv, HEADER false, PREFIX ${sqlText(rows > 0 ? `${header}\n` : header)}, SUFFIX '\n', COMPRESSION none`;
 }
 
-function parquetOptions(columns: number): string {
-  const rows = Math.min(ROW_GROUP_ROWS, Math.ceil(ROW_GROUP_CELLS / columns / CHUNK_ROWS) * CHUNK_ROWS);
-  const entries = columns > WIDE_COLUMNS ? 0 : DICTIONARY_ENTRIES;
-  return `FORMAT parquet, ROW_GROUP_SIZE ${rows}, DICTIONARY_SIZE_LIMIT ${entries}, WRITE_BLOOM_FILTER false`;
+/** Renumbers the codes to count only the texts that occur, and returns those. */
+function usedTexts(codes: Float64Array, texts: string[]): string[] {
+  const used = new Map<number, number>();
+  for (let i = 0; i < codes.length; i++) {
+    if (Number.isNaN(codes[i])) continue;
+    if (!used.has(codes[i])) used.set(codes[i], used.size);
+    codes[i] = used.get(codes[i])!;
+  }
+  return [...used.keys()].map((code) => texts[code]);
 }
 
-/** One buffer for each input, then `_source` and `_partner`. */
-function streamOf(
-  rows: ExportRequest["rows"],
-  inputs: Input[],
-): { buffers: Float64Array[]; advance: RowStream["advance"] } {
+/** `residuals` says which of the buffers holds each column's residual. */
+function writeParquet(
+  path: string,
+  names: string[],
+  plans: ColumnPlan[],
+  residuals: (number | undefined)[],
+  { buffers, advance }: Stream,
+): void {
+  const types = plans.map(({ texts, storedType, type }) => (texts ? "VARCHAR" : (storedType ?? type ?? "DOUBLE")));
+  const file = createGroupFile(path);
+  const groups: RowGroup[] = [];
+  for (let count = advance(); count > 0; count = advance()) {
+    const chunks = plans.map(({ texts, exact }, j): Chunk => {
+      const values = buffers[j].subarray(0, count);
+      return {
+        type: types[j],
+        values,
+        texts: texts && usedTexts(values, texts),
+        exact: exact && ((value, row) => exact(value, buffers[residuals[j]!][row])),
+      };
+    });
+    const lineage = buffers.slice(-2).map((values): Chunk => ({ type: "BIGINT", values: values.subarray(0, count) }));
+    groups.push(writeGroup(file, [...chunks, ...lineage]));
+  }
+  finishGroupFile(file, names, [...types, "BIGINT", "BIGINT"], groups);
+}
+
+interface Stream {
+  /** One for each input, then `_source` and `_partner`. */
+  buffers: Float64Array[];
+  advance: RowStream["advance"];
+}
+
+function streamOf(rows: ExportRequest["rows"], inputs: Input[], mostRows: number): Stream {
   const { table, recipe } = rows;
   const { parent, partner } = lineageOf(rows);
-  const length = Math.min(CHUNK_ROWS, Math.ceil(ROW_GROUP_CELLS / inputs.length), recipe.ids.length);
+  const length = Math.min(mostRows, recipe.ids.length);
   const buffers = Array.from({ length: inputs.length + 2 }, () => new Float64Array(length));
   const [sources, partners] = buffers.slice(inputs.length);
   const featureBuffers: Float64Array[] = [];

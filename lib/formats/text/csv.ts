@@ -1,12 +1,12 @@
 import { Problem } from "../../problem.ts";
+import { ingestBlocks } from "../blocks/ingest.ts";
 import { readDate } from "../cells/dates.ts";
 import { commonest, findLayout, isBlankRow, LAYOUT_ROWS, type Layout, tableRows } from "../cells/layout.ts";
 import { ingestCells } from "../cells/load.ts";
 import { readNumber } from "../cells/numbers.ts";
 import type { CellSource, Row } from "../cells/source.ts";
-import { type Job, withSql } from "../job.ts";
+import type { Job } from "../job.ts";
 import type { Profile } from "../profile.ts";
-import { ingestInBulk } from "./bulk.ts";
 import { FieldSplitter } from "./fields.ts";
 import { type Lines, LONGEST_RECORD_CHARS, readLines, type TextFile } from "./lines.ts";
 
@@ -121,7 +121,15 @@ export async function ingestCsv(file: TextFile, job: Job): Promise<Profile> {
     rows: () => tableRows(sample.isAll ? [sampleRows] : readRows(file, delimiter, layout, job), layout, "line", job),
     reading: { format: "csv", encoding: file.encoding, delimiter, header, skipRows, ...(skipFooter && { skipFooter }) },
   };
-  if (sample.isAll) return ingestCells(source, job);
-  const profile = await withSql(job, (sql) => ingestInBulk({ file, source, layout, sampleRows }, sql));
-  return profile ?? ingestCells(source, job);
+  if (sample.isAll && job.blockBytes === undefined) return ingestCells(source, job);
+  const checkFrom = async (firstLine: number): Promise<void> => {
+    // Whether a last row holds totals depends on the rows above.
+    const [rest, lenient] = [
+      { ...layout, firstLine },
+      { ...job, options: { ...job.options, skipFooter: skipFooter ?? 0 } },
+    ];
+    for await (const _ of tableRows(readRows(file, delimiter, rest, job), rest, "line", lenient));
+  };
+  const rows = sampleRows.filter(({ line }) => line >= layout.firstLine);
+  return (await ingestBlocks({ file, delimiter, source, layout, rows, checkFrom }, job)) ?? ingestCells(source, job);
 }

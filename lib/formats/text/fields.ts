@@ -1,6 +1,6 @@
 import { Problem } from "../../problem.ts";
 import type { Row } from "../cells/source.ts";
-import { type Lines, LONGEST_RECORD_CHARS } from "./lines.ts";
+import { LINE_END, type Lines, LONGEST_RECORD_CHARS } from "./lines.ts";
 
 const SINGLE_QUOTE = 39;
 
@@ -13,7 +13,7 @@ export function tidy(field: string): string {
 }
 
 /**
- * Splits lines into fields as RFC 4180 does, and also takes what DuckDB's reader does not: mixed line ends, rows of any
+ * Splits lines into fields as RFC 4180 does, and also takes mixed line ends, rows of any
  * width, spaces around quotes, and columns lined up with spaces. It knows the line on which each row begins.
  */
 export class FieldSplitter {
@@ -85,6 +85,16 @@ export class FieldSplitter {
       [quoted, at] = [undefined, end + this.#delimiter.length];
     }
     rows.push(row);
+  }
+}
+
+/** The row that some text holds. Undefined if its quotes are at fault. */
+export function splitAlone(text: string, delimiter: string): Row | undefined {
+  try {
+    return new FieldSplitter(delimiter, 2 ** 30).split({ first: 1, texts: text.split(LINE_END) })[0];
+  } catch (error) {
+    if (error instanceof Problem) return undefined;
+    throw error;
   }
 }
 

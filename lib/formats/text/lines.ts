@@ -17,7 +17,7 @@ export interface Lines {
 /** Bounds the memory that one line, quoted value or record can take. */
 export const LONGEST_RECORD_CHARS = 64 * 2 ** 20;
 const CHUNK_BYTES = 2 ** 16;
-const LINE_END = /\r\n|\r|\n/;
+export const LINE_END = /\r\n|\r|\n/;
 
 export function textFile(path: string, encoding = "utf-8"): TextFile {
   try {

@@ -4,6 +4,7 @@ import { text } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import type { Multipart, MultipartFile } from "@fastify/multipart";
 import type { FastifyRequest } from "fastify";
+import { whileFlushing } from "../../../lib/formats/flush.ts";
 import { type DatasetOptions, datasetOptionsSchema } from "../../../lib/formats/options.ts";
 import { type Limits, limitVariable } from "../../../lib/limits.ts";
 import type { ScratchFolder } from "../../../lib/platform/scratch.ts";
@@ -92,11 +93,12 @@ async function save(
 ): Promise<ReceivedFile> {
   const hash = createHash("sha256");
   const file = createWriteStream(path, { highWaterMark: BUFFER_BYTES });
-  await pipeline(async function* () {
+  async function* hashed(): AsyncGenerator<Buffer> {
     for await (const chunk of upTo(limits.uploadBytes, upload, () => tooLarge(part, limits))) {
       hash.update(chunk);
       yield chunk;
     }
-  }, file);
+  }
+  await whileFlushing(path, () => pipeline(hashed, file));
   return { part, name: upload.filename || part, sizeBytes: file.bytesWritten, sha256: hash.digest("hex"), path };
 }

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { Survey } from "#lib/formats/cells/survey";
+import { CellWriter } from "#lib/formats/cells/write";
 import { Problem } from "#lib/problem";
 import { columnOf, lines, load, outcome } from "./support.ts";
 
@@ -30,7 +31,8 @@ const often = <T>(usual: fc.Arbitrary<T>, weight: number, rare: fc.Arbitrary<T>)
 
 function rowOf(columns: fc.Arbitrary<string>[], delimiter: string, calm: number) {
   const quoted = (text: string) => `"${text.replaceAll('"', '""')}"`;
-  const safe = (text: string) => (text.includes(delimiter) || /["\n]/.test(text) ? quoted(text) : text);
+  const safe = (text: string) =>
+    text.includes(delimiter) || text + delimiter === " " || /["\n]/.test(text) ? quoted(text) : text;
   const wraps = [quoted, (text: string) => ` ${safe(text)}`, (text: string) => `${safe(text)} `];
   const wrap = often(often(fc.constant(safe), 3, fc.constantFrom(...wraps)), calm, fc.constant(String));
   const cell = (usual: fc.Arbitrary<string>) => fc.tuple(often(usual, calm, odd), wrap).map(([text, as]) => as(text));
@@ -59,7 +61,7 @@ const options = fc.oneof(
 const messyFile = fc
   .tuple(
     fc.array(fc.constantFrom(...kinds), { minLength: 2, maxLength: 4 }),
-    of(",¦;¦\t"),
+    of(",¦;¦\t¦ "),
     fc.constantFrom(15, 80, 400),
   )
   .chain(([columns, delimiter, calm]) =>
@@ -73,7 +75,8 @@ const messyFile = fc
   );
 
 test("a file read in blocks gives the dataset or the error that it gives row by row, on any number of threads", async () => {
-  let datasets = 0;
+  const rowByRow = vi.spyOn(CellWriter.prototype, "finish");
+  let readInBlocks = 0;
   const property = fc.asyncProperty(messyFile, async ({ top, header, rows, cut, given }) => {
     const text = top + header + rows.join("").slice(0, -cut || undefined);
     const read = async (settings) => {
@@ -81,12 +84,13 @@ test("a file read in blocks gives the dataset or the error that it gives row by 
       return result instanceof Problem ? [result.reason, result.message] : result;
     };
     const expected = await read({});
-    if (!Array.isArray(expected)) datasets++;
+    rowByRow.mockClear();
     expect(await read({ blockBytes: 150, threads: 1 })).toEqual(expected);
     expect(await read({ blockBytes: 256, threads: 3 })).toEqual(expected);
+    if (!Array.isArray(expected) && rowByRow.mock.calls.length === 0) readInBlocks++;
   });
-  await fc.assert(property, { seed: 5, numRuns: RUNS, endOnFailure: true });
-  expect(datasets).toBeGreaterThan(RUNS / 4);
+  await fc.assert(property, { seed: 6, numRuns: RUNS, endOnFailure: true });
+  expect(readInBlocks).toBeGreaterThan(RUNS / 4);
 }, 600_000);
 
 test("every bare number is read to the value that Number gives", async () => {
@@ -120,6 +124,7 @@ test.each([
   ],
   ["quotes and line breaks in them", (i: number) => `"${usual(i).with(2, "a\n,b").join('","')}"`],
   ["spaces after commas", (i: number) => usual(i).join(", ")],
+  ["columns lined up with spaces", (i: number) => `  ${usual(i).with(1, "2024-01-02").join(" \t ")} `],
   ["semicolons and decimal commas", (i: number) => usual(i, ",").join(";")],
   [
     "a late decimal",

@@ -1,6 +1,9 @@
+import { statfs } from "node:fs/promises";
+import { tmpdir } from "node:os";
 import { gzipSync } from "node:zlib";
 import { zipSync } from "fflate";
 import { describe, expect, test } from "vitest";
+import { checkRoom } from "#lib/formats/room";
 import { lines, load, refusal, workbookOf, zipOf } from "./support.ts";
 
 const csv = lines("x,z,y", "1,2,a", "3,4,b", "5,6,c");
@@ -32,6 +35,24 @@ describe("limits", () => {
       const limits = { unpackedBytes: csv.length - 1 };
       expect(await refusal(packed, {}, { limits })).toMatch(/^LIMIT_EXCEEDED .*BALLAST_MAX_UNPACKED_BYTES/);
     }
+  });
+
+  test("a bomb is refused by its start, or by how far its layers expand, under the default limits", async () => {
+    // gzip files in a row are one gzip file.
+    const bomb = (text: string) => Buffer.concat(Array(2048).fill(gzipSync(Buffer.alloc(2 ** 24, text))));
+    expect(await refusal(bomb("\0"))).toMatch(/^UNREADABLE_FILE .*NUL/);
+    expect(await refusal(gzipSync(gzipSync(bomb("1,a\n"))))).toMatch(/^LIMIT_EXCEEDED .*only once/);
+  }, 60_000);
+
+  test("what would take over half of the free disk space is refused", async () => {
+    const { bavail, bsize } = await statfs(tmpdir());
+    await checkRoom(tmpdir(), 0.25 * bavail * bsize);
+    await expect(checkRoom(tmpdir(), 0.75 * bavail * bsize)).rejects.toThrow(/free disk space/);
+  });
+
+  test("a table that shrinks a thousand times is read", async () => {
+    const packed = gzipSync(`x,y\n${"0,a\n".repeat(2 ** 22)}`);
+    expect([packed.length < 2 ** 24 / 1000, (await load(packed, {}, { cells: false })).rows]).toEqual([true, 2 ** 22]);
   });
 
   test("archives and JSON that nest past the limit are refused", async () => {

@@ -6,24 +6,23 @@ import type { Variable } from "./variable.ts";
 const SHORTEST_SIDE = 16;
 const SAMPLE_CELLS = 2 ** 18;
 const LARGEST_CLASS = 255;
-const PATCH_SHARE = 0.7;
 
 /** A table of small integers has them scattered, where a map has patches of one value in both directions. */
 function hasPatches({ shape: [height, width] }: Variable, cursor: RowCursor): boolean {
   const columns = cursor.take(Math.min(height, Math.ceil(SAMPLE_CELLS / width)));
-  const classes = new Set<number>();
-  let [labelled, inPatches] = [0, 0];
+  const [counts, inPatches] = [0, 1].map(() => new Int32Array(LARGEST_CLASS + 1));
   for (let j = 1; j < width; j++) {
     for (let i = 1; i < columns[j].length; i++) {
       const [cell, value] = [columns[j][i], Number(columns[j][i])];
       if (!Number.isInteger(value) || value < 0 || value > LARGEST_CLASS) return false;
-      classes.add(value);
-      if (value === 0) continue;
-      labelled++;
-      if (cell === columns[j][i - 1] && cell === columns[j - 1][i]) inPatches++;
+      counts[value]++;
+      if (cell === columns[j][i - 1] && cell === columns[j - 1][i]) inPatches[value]++;
     }
   }
-  return classes.size > 2 && inPatches > PATCH_SHARE * labelled;
+  // The commonest value is the background, and is mostly next to itself in a table too.
+  const background = counts.indexOf(Math.max(...counts));
+  const others = (byValue: Int32Array): number => byValue.reduce((sum, count) => sum + count) - byValue[background];
+  return counts.filter(Boolean).length > 2 && others(inPatches) > others(counts) / 2;
 }
 
 /** For a matrix that comes with no labels and no `label`. It uses up the cursor's first rows. */

@@ -35,8 +35,8 @@ export interface SampledCsv {
   checkFrom: (line: number) => Promise<void>;
 }
 
-/** One byte that is no part of a number or a time. */
-const KERNEL_DELIMITER = /^[\t,;|^~!#&*@]$/;
+/** One byte that the kernel can tell from the parts of a number or a time. */
+const KERNEL_DELIMITER = /^[ \t,;|^~!#&*@]$/;
 const BLOCK_COUNT = 32;
 const SMALLEST_BLOCK_BYTES = 2 ** 21;
 const USUAL_BLOCK_BYTES = 2 ** 24;

@@ -114,6 +114,8 @@ class BlockReader {
     const texts: string[] = [];
     for (let at = 0; at < spellings.length; at += SPELLING_WORDS) {
       const field = this.splitter.field(spellings[at], spellings[at + 1]);
+      // Lines that are split at spaces are trimmed first, of any kind of space.
+      if (this.#pass.delimiter === " " && /[^\S ]/.test(field)) return undefined;
       const text = field.includes('"') ? splitAlone(field, this.#pass.delimiter)?.cells[0] : tidy(field);
       if (typeof text !== "string") return undefined;
       texts.push(text);

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { createWriteStream } from "node:fs";
+import { finished, type Readable, Transform } from "node:stream";
 import { text } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import type { Multipart, MultipartFile } from "@fastify/multipart";
@@ -63,13 +64,15 @@ function tooLarge(part: string, { uploadBytes }: Limits): Problem {
   );
 }
 
-async function* upTo(maxBytes: number, part: MultipartFile, refusal: () => Problem): AsyncGenerator<Buffer> {
+/** Pipes the part, since iterating over it would copy its chunks into longer ones. */
+function upTo(maxBytes: number, part: MultipartFile, refusal: () => Problem): Readable {
   let sizeBytes = 0;
-  // Destroying the part would tear the connection down before the refusal is sent.
-  for await (const chunk of part.file.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
-    if ((sizeBytes += chunk.length) > maxBytes) throw refusal();
-    yield chunk;
-  }
+  const counted = new Transform({
+    transform: (chunk: Buffer, _, done) => done((sizeBytes += chunk.length) > maxBytes ? refusal() : null, chunk),
+  });
+  // `pipeline` would destroy the part, and so tear the connection down before the refusal is sent.
+  finished(part.file, (error) => error && counted.destroy(error));
+  return part.file.pipe(counted);
 }
 
 async function readOptions(part: MultipartFile): Promise<DatasetOptions> {
@@ -93,12 +96,11 @@ async function save(
 ): Promise<ReceivedFile> {
   const hash = createHash("sha256");
   const file = createWriteStream(path, { highWaterMark: BUFFER_BYTES });
-  async function* hashed(): AsyncGenerator<Buffer> {
-    for await (const chunk of upTo(limits.uploadBytes, upload, () => tooLarge(part, limits))) {
-      hash.update(chunk);
-      yield chunk;
-    }
-  }
-  await whileFlushing(path, () => pipeline(hashed, file));
+  await whileFlushing(path, () => {
+    const bytes = upTo(limits.uploadBytes, upload, () => tooLarge(part, limits));
+    const saving = pipeline(bytes, file);
+    bytes.on("data", (chunk: Buffer) => hash.update(chunk));
+    return saving;
+  });
   return { part, name: upload.filename || part, sizeBytes: file.bytesWritten, sha256: hash.digest("hex"), path };
 }

@@ -184,6 +184,16 @@ describe("choosing arrays", () => {
     });
   });
 
+  test("a label map alone is refused, by its name or its patches, unless `label` names a column", async () => {
+    const patches: Written = { shape: [40, 30], at: ([y, x]) => Math.floor(y / 10) + Math.floor(x / 10) };
+    const scattered: Written = { shape: [40, 30], at: ([y, x]) => (y * y + x) % 5 };
+    for (const file of [npy(patches), npz({ scene_gt: scattered })]) {
+      await expect(read(file)).rejects.toMatchObject(problem("AMBIGUOUS_FILE", /label map.*c30/, "options.label"));
+      expect((await read(file, { label: "c30" })).rows).toHaveLength(40);
+    }
+    expect((await read(npy(scattered))).rows).toHaveLength(40);
+  });
+
   test("a name that only resembles that of labels does not mislead", async () => {
     expect((await read(npz({ class_data: matrix, b: vector(6) }))).rows).toEqual(numbered);
     expect((await read(npz({ y: matrix }))).rows).toEqual(X);

@@ -16,7 +16,9 @@ const TIME: u32 = 1;
 const SPELLING_BYTES = 20;
 const SHAPES_BYTES = 128;
 
+/** A space stands for any run of spaces and tabs, and has the tab as its twin. Any other is its own. */
 let delimiter: u32;
+let twin: u32;
 let width: u32;
 let modes: usize;
 let seenShapes: usize;
@@ -37,6 +39,7 @@ export let spellingCount: u32 = 0;
 
 export function bindColumns(separator: u32, count: u32, modesAt: usize, shapesAt: usize, powersAt: usize): void {
   delimiter = separator;
+  twin = separator == SPACE ? TAB : separator;
   width = count;
   modes = modesAt;
   seenShapes = shapesAt;
@@ -64,7 +67,7 @@ export function bindOutput(at: usize, rows: u32, listAt: usize, listLength: u32,
 }
 
 @inline function endsField(byte: u32): bool {
-  return byte == delimiter || byte == LF || byte == CR;
+  return byte == delimiter || byte == twin || byte == LF || byte == CR;
 }
 
 @inline function endsLine(at: usize): bool {
@@ -79,7 +82,7 @@ export function bindOutput(at: usize, rows: u32, listAt: usize, listLength: u32,
 
 function startsField(quoteAt: usize): bool {
   let at = quoteAt - 1;
-  while (isPadding(load<u8>(at))) at--;
+  while (delimiter != SPACE && isPadding(load<u8>(at))) at--;
   return endsField(load<u8>(at));
 }
 
@@ -169,10 +172,11 @@ function readWrapped(from: usize, mode: u32): usize {
   let at = pastPadding(from);
   const isQuoted = load<u8>(at) == QUOTE;
   if (isQuoted) at++;
-  // Outside quotes, a comma that is the delimiter is no decimal mark.
-  at = mode == TIME ? readTime(at) : readNumber(at, mode == delimiter && !isQuoted ? 256 : mode);
+  // Outside quotes, the delimiter is no decimal mark, and joins no date to a time.
+  if (mode == TIME) at = readTime(at, isQuoted || delimiter != SPACE);
+  else at = readNumber(at, mode == delimiter && !isQuoted ? 256 : mode);
   if (at == 0 || (isQuoted && load<u8>(at++) != QUOTE)) return 0;
-  at = pastPadding(at);
+  if (delimiter != SPACE) at = pastPadding(at);
   return endsField(load<u8>(at)) ? at : 0;
 }
 
@@ -194,6 +198,10 @@ function readWrapped(from: usize, mode: u32): usize {
   let at = from;
   let cell = firstCell;
   for (let column: u32 = 0; ; cell += columnBytes) {
+    if (separator == SPACE) {
+      at = pastPadding(at);
+      if (endsField(load<u8>(at))) return 0;
+    }
     const mode = <u32>load<u8>(modes + column);
     let end: usize = 0;
     if (mode > TIME && mode != separator) end = readNumber(at, mode);
@@ -201,7 +209,7 @@ function readWrapped(from: usize, mode: u32): usize {
     if (end != 0 && isRoutine(column)) store<f64>(cell, value);
     else end = intern(at, column, line, cell);
     if (++column == width) return pastBlanks(end);
-    if (<u32>load<u8>(end) != separator) return 0;
+    if (<u32>load<u8>(end) != separator && <u32>load<u8>(end) != twin) return 0;
     at = end + 1;
   }
   return 0;

@@ -14,11 +14,15 @@ const EXACT_TENS = memory.data<f64>([
   1e21, 1e22,
 ]);
 const MONTH_DAYS = memory.data<u8>([0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31]);
+const SPACE = 32;
 const PLUS = 43;
 const MINUS = 45;
 const POINT = 46;
 const ZERO = 48;
 const COLON = 58;
+const LETTER_E = 69;
+const LETTER_T = 84;
+const LETTER_Z = 90;
 
 export function bindPowers(at: usize): void {
   powers = at;
@@ -88,7 +92,7 @@ function significantDigits(from: usize, to: usize): u32 {
   const count = wholeCount + fractionCount;
   if (count - 1 >= 19 && (count - 1 >= 60 || significantDigits(first, at) > 19)) return 0;
   let exponent = -(<i32>fractionCount);
-  if ((load<u8>(at) | 32) == 101) {
+  if ((load<u8>(at) & ~32) == LETTER_E) {
     form |= 2;
     const exponentSign = load<u8>(++at);
     if (exponentSign == MINUS || exponentSign == PLUS) at++;
@@ -107,9 +111,13 @@ function significantDigits(from: usize, to: usize): u32 {
     form |= <u32>(size >= 9007199254740992.0) << 2;
   }
   value = reinterpret<f64>(reinterpret<u64>(size) | (<u64>isNegative << 63));
+  const hasFraction = floor(size) != size;
+  // Most measurements: the mark cannot group thousands, and nothing else about them matters.
+  shape = 1023;
+  if (fractionCount > 0 && fractionCount != 3 && hasFraction) return at;
   const length = <u32>(wholeCount > 0) + <u32>(wholeCount > 1) + <u32>(wholeCount > 3);
   const spelling = <u32>(first - from) + isNegative + (length << 2) + (<u32>(digitAt(first) == 0) << 4);
-  shape = form | (<u32>(fractionCount == 3) << 3) | (<u32>(floor(size) != size) << 4) | (spelling << 5);
+  shape = form | (<u32>(fractionCount == 3) << 3) | (<u32>hasFraction << 4) | (spelling << 5);
   return at;
 }
 
@@ -119,7 +127,7 @@ function significantDigits(from: usize, to: usize): u32 {
 }
 
 /** Reads 2024-01-31, with or without a time such as 12:30:00.25Z, as milliseconds since 1970. */
-export function readTime(from: usize): usize {
+export function readTime(from: usize, spaceJoins: bool): usize {
   const year = pairAt(from) * 100 + pairAt(from + 2);
   const month = pairAt(from + 5);
   const day = pairAt(from + 8);
@@ -131,7 +139,8 @@ export function readTime(from: usize): usize {
   const days = years * 365 + years / 4 - years / 100 + years / 400 + (153 * ((month + 9) % 12) + 2) / 5 + day;
   let at = from + 10;
   let clockMs: f64 = 0;
-  if ((load<u8>(at) == 32 || load<u8>(at) == 84) && load<u8>(at, 3) == COLON && load<u8>(at, 6) == COLON) {
+  const isJoined = load<u8>(at) == LETTER_T || (spaceJoins && load<u8>(at) == SPACE);
+  if (isJoined && load<u8>(at, 3) == COLON && load<u8>(at, 6) == COLON) {
     const hour = pairAt(at + 1);
     const minute = pairAt(at + 4);
     let seconds = <f64>pairAt(at + 7);
@@ -141,7 +150,7 @@ export function readTime(from: usize): usize {
     if (load<u8>(at) == POINT && digitAt(at + 1) < 10) {
       for (at++; digitAt(at) < 10 && scale < 1e9; scale *= 10) seconds = seconds * 10 + <f64>digitAt(at++);
     }
-    if (load<u8>(at) == 90) at++;
+    if (load<u8>(at) == LETTER_Z) at++;
     clockMs = <f64>((hour * 60 + minute) * 60000) + (seconds / scale) * 1000;
   }
   const dayMs = <f64>(<i32>days - 719469) * 86400000;

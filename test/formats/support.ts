@@ -89,7 +89,7 @@ export const lines = (...texts: string[]) => `${texts.join("\n")}\n`;
 
 /** A CSV file of one column x with these values, and a label. */
 export const columnOf = (values: string[], delimiter = ",") =>
-  lines(`x${delimiter}y`, ...values.map((value, i) => `${value}${delimiter}${"ab"[i % 2]}`));
+  lines(`x${delimiter}y`, values.map((value, i) => `${value}${delimiter}${"ab"[i % 2]}`).join("\n"));
 
 export const zipOf = (files: Record<string, string | Uint8Array>) =>
   zipSync(

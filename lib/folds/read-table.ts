@@ -2,7 +2,7 @@
 import { type Workspace, withDuckDb } from "../formats/duckdb.ts";
 import type { Profile } from "../formats/profile.ts";
 import { readFeatures, readLabels } from "../formats/stored/load.ts";
-import { gather, where } from "../ml/arrays.ts";
+import { gather, range, where } from "../ml/arrays.ts";
 import { cutRows } from "../ml/splits/split.ts";
 import { createMatrix } from "../ml/table/matrix.ts";
 import type { Table } from "../ml/table/table.ts";
@@ -26,18 +26,21 @@ export async function readTable(
   const table = await host.withSpareThreads((threads) =>
     withDuckDb({ ...workspace, threads }, async (db): Promise<Table> => {
       const classes = classesOf(fold.task);
-      const allLabels = gather(
-        Int32Array.from(classOfLabel(fold.task, profile.classes)),
-        await readLabels(dataset, db),
-      );
-      let source = where(allLabels.length, (row) => allLabels[row] >= 0);
-      if (fold.cut) source = gather(source, cutRows(gather(allLabels, source), classes.names.length, fold.cut)[side]);
-      const rows = source.length < profile.rows ? source : undefined;
+      const classOf = Int32Array.from(classOfLabel(fold.task, profile.classes));
+      const allLabels = await readLabels(dataset, db);
+      for (let row = 0; row < allLabels.length; row++) allLabels[row] = classOf[allLabels[row]];
+      let rows = classOf.includes(-1) ? where(allLabels.length, (row) => allLabels[row] >= 0) : undefined;
+      const labelsOf = (): Int32Array => (rows ? gather(allLabels, rows) : allLabels);
+      if (fold.cut) {
+        const positions = cutRows(labelsOf(), classes.names.length, fold.cut)[side];
+        rows = rows ? gather(rows, positions) : positions;
+      }
+      const source = rows ?? range(profile.rows);
       const loaded =
         names.length > 0
           ? await readFeatures(dataset, db, { rows, names })
           : { features: [], values: createMatrix(source.length, 0) };
-      return { ...loaded, classes, labels: gather(allLabels, source), source };
+      return { ...loaded, classes, labels: labelsOf(), source };
     }),
   );
   await writePack(output, table);

@@ -55,7 +55,7 @@ export async function openPlatform(config: Config, log: Logger, teardown: Teardo
   teardown.add(() => store.remove(keys.cache()));
   const cache = new Cache(store, scratch, config.cacheBytes);
 
-  const pool = new ComputePool(config.threads, config.memoryBytes);
+  const pool = new ComputePool(config, log);
   teardown.add(() => pool.close());
   return { config, log, teardown, db, queue: new Queue(boss, log), changes, store, scratch, cache, pool };
 }

@@ -11,10 +11,10 @@ import { concludeHandler, summarise } from "./conclude.ts";
 
 /** Scores models on test rows, and turns trials into results. Gives its gRPC address. */
 export async function startEvaluation(platform: Platform): Promise<string> {
-  const { pool, scratch, queue, config, teardown } = platform;
+  const { pool, scratch, queue, config, log, teardown } = platform;
   const runScoring = pool.tasks<typeof scoring>(new URL("compute-scores.js", import.meta.url));
   // Statistics take milliseconds and a caller waits for them, so they do not queue behind training.
-  const ownPool = new ComputePool(1, config.memoryBytes);
+  const ownPool = new ComputePool({ ...config, threads: 1 }, log);
   teardown.add(() => ownPool.close());
   const runStatistics = ownPool.tasks<typeof statistics>(new URL("compute-statistics.js", import.meta.url));
 

@@ -171,6 +171,11 @@ describe("search", () => {
     },
   );
 
+  test("is exact where matrix products take several rounds of tiles", async () => {
+    const of = Int32Array.from({ length: 1500 }, (_, i) => 11 * i);
+    await expectExact({ rows: generate("noise", 17_777, 48), of, k: 5 }, { threads: 2, checked: 60 });
+  });
+
   test("is exact with thousands of columns", async () => {
     await expectExact({ rows: generate("a curve", 250, 3000), k: 3 }, { checked: 10 });
   });

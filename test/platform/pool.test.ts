@@ -1,10 +1,11 @@
+import { pino } from "pino";
 import { expect, onTestFinished, test } from "vitest";
 import { ComputePool } from "#lib/platform/compute/pool";
 
 const signal = new AbortController().signal;
 
 function poolOf(threads: number): any {
-  const pool = new ComputePool(threads, 2 ** 32);
+  const pool = new ComputePool({ threads, memoryBytes: 2 ** 32 }, pino());
   onTestFinished(() => pool.close());
   return pool.tasks(new URL("../support/compute-tasks.mjs", import.meta.url));
 }

@@ -26,7 +26,8 @@ interface Kernel {
   groupRadius(list: number): number;
   fixRadius(list: number, radius: number): void;
   searchTree(list: number, mostWork: number): number;
-  scanProducts(list: number, place: number, firstPoint: number, count: number): void;
+  beginPeaks(groups: number, tiles: number, queries: number, firstPoint: number, endPoint: number): void;
+  scanPeaks(list: number, query: number): void;
   scanFarthest(list: number, pointCount: number): void;
   finishList(list: number): number;
 }

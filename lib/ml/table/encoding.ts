@@ -40,23 +40,35 @@ export function encodedWidth(encoding: Encoding): number {
   return encoding.reduce((width, column) => width + (column.type === "numeric" ? 1 : column.categories.length), 0);
 }
 
-/** Welford's update, under which a constant column has a deviation of exactly 0. */
+/**
+ * Sums are taken around each column's first value. That keeps them accurate under a large offset, and gives a constant
+ * column a deviation of exactly 0.
+ */
 function moments({ values }: Table, ids: Int32Array): { means: Float64Array; deviations: Float64Array } {
-  const counts = new Float64Array(values.columns);
-  const means = new Float64Array(values.columns);
-  const squares = new Float64Array(values.columns);
-  for (let i = 0; i < ids.length; i++) {
+  const { columns } = values;
+  const [origins, totals, squares] = [0, 0, 0].map(() => new Float64Array(columns));
+  const counts = new Float64Array(columns).fill(ids.length);
+  for (let j = 0; j < columns; j++) {
+    const first = ids.find((id) => !Number.isNaN(blockOf(values, id)[offsetOf(values, id) + j]));
+    if (first !== undefined) origins[j] = blockOf(values, first)[offsetOf(values, first) + j];
+  }
+  for (let i = 0; i < ids.length && columns > 0; i++) {
     const block = blockOf(values, ids[i]);
     const offset = offsetOf(values, ids[i]);
-    for (let j = 0; j < values.columns; j++) {
-      const value = block[offset + j];
-      if (Number.isNaN(value)) continue;
-      const before = value - means[j];
-      means[j] += before / ++counts[j];
-      squares[j] += before * (value - means[j]);
+    for (let j = 0; j < columns; j++) {
+      const away = block[offset + j] - origins[j];
+      if (Number.isNaN(away)) counts[j]--;
+      else {
+        totals[j] += away;
+        squares[j] += away * away;
+      }
     }
   }
-  return { means, deviations: squares.map((square, j) => Math.sqrt(square / Math.max(1, counts[j]))) };
+  const shifts = totals.map((total, j) => total / Math.max(1, counts[j]));
+  return {
+    means: shifts.map((shift, j) => origins[j] + shift),
+    deviations: shifts.map((shift, j) => Math.sqrt(Math.max(0, squares[j] / Math.max(1, counts[j]) - shift * shift))),
+  };
 }
 
 function frequentCategories({ features, values }: Table, ids: Int32Array, column: number): string[] {

@@ -12,21 +12,25 @@ export interface Rows {
   recipe: Recipe;
 }
 
-/** Untreated rows of a table, with an encoding fitted on just those rows. */
-export function rowsOf(table: Table, scale: Scale, ids: Int32Array = range(table.labels.length)): Rows {
-  return { table, encoding: fitEncoding(table, ids, scale), recipe: plainRecipe(table, ids) };
+/** Untreated rows of a table, by default all, with an encoding fitted on just those rows. */
+export function rowsOf(table: Table, scale: Scale, ids?: Int32Array): Rows {
+  const recipe = plainRecipe(table, ids);
+  return { table, encoding: fitEncoding(table, recipe.ids, scale), recipe };
 }
 
-export function plainRecipe(table: Table, ids: Int32Array = range(table.labels.length)): Recipe {
-  return { ids, labels: gather(table.labels, ids), made: [] };
+export function plainRecipe({ labels }: Table, ids?: Int32Array): Recipe {
+  return ids ? { ids, labels: gather(labels, ids), made: [] } : { ids: range(labels.length), labels, made: [] };
 }
 
 export function rowCount(rows: Rows): number {
   return rows.recipe.ids.length;
 }
 
-export function classCounts(rows: Rows): number[] {
-  return countByClass(rows.recipe.labels, rows.table.classes.names.length);
+const knownCounts = new WeakMap<Recipe, number[]>();
+
+export function classCounts({ recipe, table }: Rows): number[] {
+  if (!knownCounts.has(recipe)) knownCounts.set(recipe, countByClass(recipe.labels, table.classes.names.length));
+  return [...knownCounts.get(recipe)!];
 }
 
 /** The rows at the given positions, in that order; a position may repeat. */

@@ -1,11 +1,13 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { once } from "node:events";
+import type { Logger } from "pino";
 import { Problem, receiveError } from "../../problem.ts";
+import type { Config } from "../config.ts";
 import type { FromChild, Host, TaskCall, ToChild } from "./protocol.ts";
 
 /** A process that holds more than this after a task is ended, which is the one sure way to get memory back. */
 const RETIRE_BYTES = 2 ** 30;
-const IDLE_MS = 120_000;
+const IDLE_MS = 600_000;
 
 export interface RunOptions {
   /** Aborting it kills the task's process. */
@@ -31,11 +33,13 @@ export type RunTask<Module> = <Name extends keyof Module & string>(
 export class ComputePool {
   #spareThreads: number;
   readonly #memoryBytes: number;
+  readonly #log: Logger;
   readonly #waiting: { start: () => void; urgent: boolean }[] = [];
   readonly #children = new Set<ChildProcess>();
   readonly #idle = new Map<ChildProcess, NodeJS.Timeout>();
 
-  constructor(threads: number, memoryBytes: number) {
+  constructor({ threads, memoryBytes }: Pick<Config, "threads" | "memoryBytes">, log: Logger) {
+    this.#log = log;
     this.#spareThreads = threads;
     this.#memoryBytes = memoryBytes;
   }
@@ -44,11 +48,13 @@ export class ComputePool {
   tasks<Module>(moduleUrl: URL): RunTask<Module> {
     return async (name, args, { signal, urgent = false }) => {
       await this.#takeThread(signal, urgent);
+      const startedMs = performance.now();
       try {
         signal.throwIfAborted();
         return (await this.#call(this.#takeChild(), { moduleUrl: moduleUrl.href, name, args }, signal)) as never;
       } finally {
         this.#giveBack(1);
+        this.#log.debug({ task: name, elapsedMs: Math.round(performance.now() - startedMs) }, "computed");
       }
     };
   }

@@ -134,7 +134,7 @@ export function placePoint(point: usize): bool {
   project();
   narrow(heads + point * (headWidth << 2), projected, headWidth);
   store<f32>(norms + (point << 2), <f32>norm);
-  // Lowered by more than a float32 dot product can be out, in whatever order it is summed.
+  // Lowered by more than a float32 dot product, less this, can be out, in whatever order it is summed.
   store<f32>(halfSquares + (point << 2), <f32>(squared * (0.5 - <f64>(numericWidth + 8) * FLOAT32_ROUNDOFF)));
   store<u32>(pointAt + (point << 2), point);
   return norm < LARGEST_COORDINATE / 16;

@@ -6,6 +6,8 @@ import { firstCellOf, leafAt, nodeAt } from "./tree";
 /** Up to this many columns, finishing a sum is cheaper than the mispredicted branch that would cut it short. */
 const NARROW: usize = 16;
 
+const MOST_ROUNDS: u32 = 32;
+
 /** Roughly, the vector operations that the current tree search may still spend. */
 let workLeft: i64 = 0;
 
@@ -92,27 +94,63 @@ export function searchTree(list: Shortlist, mostWork: f64): f64 {
   return <f64>workLeft;
 }
 
-/** A point is within the limit only if its dot product with the query, less its half square, reaches this. */
-function leastProduct(list: Shortlist): v128 {
-  return f32x4.splat(load<f32>(halfSquares + (list.point << 2)) - list.headLimit / 2);
+/** A point is within the limit only if its product (its dot product with the query, less its half square) reaches this. */
+function leastProduct(list: Shortlist): f32 {
+  return load<f32>(halfSquares + (list.point << 2)) - list.headLimit / 2;
 }
 
-/** Takes a query's dot products with `count` consecutive points, from a place in the tile of products. */
-export function scanProducts(list: Shortlist, place: usize, firstPoint: u32, count: u32): void {
-  if (list.failure !== 0) return;
-  const dots = products + (place << 2);
-  const halves = halfSquares + (firstPoint << 2);
-  let least = leastProduct(list);
-  for (let at: usize = 0; at < count << 2; at += 32) {
-    const low = f32x4.ge(f32x4.sub(v128.load(dots + at), v128.load(halves + at)), least);
-    const high = f32x4.ge(f32x4.sub(v128.load(dots + at, 16), v128.load(halves + at, 16)), least);
-    if (!v128.any_true(v128.or(low, high))) continue;
-    for (let lanes = i16x8.bitmask(i16x8.narrow_i32x4_s(low, high)); lanes !== 0; lanes &= lanes - 1) {
-      const index = <u32>(at >> 2) + ctz(lanes);
-      if (index < count) consider(list, firstPoint + index);
-    }
-    least = leastProduct(list);
+// The peaks being scanned: for each tile, query and group, the largest product of the group's points.
+let groupCount: u32 = 0;
+let tileCount: u32 = 0;
+let tileBytes: usize = 0;
+let firstPoint: u32 = 0;
+let endPoint: u32 = 0;
+
+/** A tile has `groups` × 16 consecutive points, and a group has every `groups`-th of them. */
+export function beginPeaks(groups: u32, tiles: u32, queries: u32, first: u32, end: u32): void {
+  groupCount = groups;
+  tileCount = tiles;
+  tileBytes = (queries * groups) << 2;
+  firstPoint = first;
+  endPoint = end;
+}
+
+function highestPeak(peaks: usize): f32 {
+  let highest = f32x4.splat(-Infinity);
+  for (let tile: u32 = 0; tile < tileCount; tile++, peaks += tileBytes) {
+    for (let at: usize = 0; at < groupCount << 2; at += 16) highest = f32x4.pmax(highest, v128.load(peaks + at));
   }
+  highest = f32x4.pmax(highest, v128.shuffle<f32>(highest, highest, 2, 3, 0, 1));
+  return max(f32x4.extract_lane(highest, 0), f32x4.extract_lane(highest, 1));
+}
+
+/** Considers the points of each group whose peak reaches `floor` and the list's limit, and strikes that peak out. */
+function openGroups(list: Shortlist, peaks: usize, floor: f32): void {
+  let least = f32x4.splat(max(floor, leastProduct(list)));
+  for (let tile: u32 = 0; tile < tileCount; tile++, peaks += tileBytes) {
+    const start = firstPoint + ((tile * groupCount) << 4);
+    const end = min(start + (groupCount << 4), endPoint);
+    for (let four: u32 = 0; four < groupCount; four += 4) {
+      for (let lanes = i32x4.bitmask(f32x4.ge(v128.load(peaks + (four << 2)), least)); lanes !== 0; lanes &= lanes - 1) {
+        const group = four + ctz(lanes);
+        store<f32>(peaks + (group << 2), -Infinity);
+        for (let point = start + group; point < end; point += groupCount) consider(list, point);
+        if (list.failure !== 0) return;
+        least = f32x4.splat(max(floor, leastProduct(list)));
+      }
+    }
+  }
+}
+
+/** Opens the highest groups first, which tightens the limit so far that few others have to be opened. */
+export function scanPeaks(list: Shortlist, query: u32): void {
+  const peaks = products + ((query * groupCount) << 2);
+  for (let round: u32 = 0; round < min(list.need, MOST_ROUNDS) && list.failure === 0; round++) {
+    const highest = highestPeak(peaks);
+    if (highest < leastProduct(list)) return;
+    openGroups(list, peaks, highest);
+  }
+  if (list.failure === 0) openGroups(list, peaks, -Infinity);
 }
 
 /** Works inwards from the outermost point, until the triangle inequality rules out the rest. */

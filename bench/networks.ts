@@ -1,8 +1,12 @@
+import type { TrialResource } from "../lib/spec/results.ts";
 import { bestOf, type Case, type Input, timed, withColdDataset } from "./case.ts";
 
 const SCORED_ROWS = 5000;
 
-/** Ballast's time is a whole experiment's, loading and scoring included. The peers' is training alone. */
+/**
+ * Ballast's time is a whole experiment's, loading and scoring included. The peers' is training alone, which the note
+ * sets beside the trial's own `fitSeconds`.
+ */
 function mlpCase(name: string, input: Input, hidden: number[], epochs: number, batchSize: number): Case {
   return {
     group: "networks",
@@ -12,14 +16,16 @@ function mlpCase(name: string, input: Input, hidden: number[], epochs: number, b
       const { client, python, file, output } = bench;
       // Both sides are scored on a sample of the training rows, only to show that they learnt as much.
       await python("training.sample", { path: file, output, rows: SCORED_ROWS });
-      let fit = 0;
+      let [fit, fitSeconds] = [0, Infinity];
       const seconds = await bestOf(() =>
         withColdDataset(bench, async (id) => {
           const test = await client.upload({ file: output });
           const learners = [{ kind: "mlp", hidden, epochs, batchSize }];
           const request = { datasets: [{ id, test: test.id }], treatments: [], learners, decision: { kind: "argmax" } };
-          const [seconds, { arms }] = await timed(() => client.runExperiment(request));
-          fit = arms[0].metrics.balancedAccuracy.mean!;
+          const [seconds, experiment] = await timed(() => client.create("experiments", request));
+          const { trials } = await client.get<{ trials: TrialResource[] }>(`/experiments/${experiment.id}/trials`);
+          fit = trials[0].metrics!.balancedAccuracy!;
+          fitSeconds = Math.min(fitSeconds, trials[0].fitSeconds!);
           return seconds;
         }),
       );
@@ -32,8 +38,12 @@ function mlpCase(name: string, input: Input, hidden: number[], epochs: number, b
         });
       }
       const [faster, slower] = peers.sort((a, b) => a.seconds - b.seconds);
-      const fits = `balanced accuracy on training rows ${fit.toFixed(3)}; peer ${faster.balancedAccuracy.toFixed(3)}`;
-      return { seconds, peer: faster, note: `${slower.name} ${slower.seconds.toFixed(1)} s; ${fits}` };
+      const notes = [
+        `training alone ${fitSeconds.toFixed(2)} s, ${(faster.seconds / fitSeconds).toFixed(1)}×`,
+        `${slower.name} ${slower.seconds.toFixed(1)} s`,
+        `balanced accuracy ${fit.toFixed(3)}, peer ${faster.balancedAccuracy.toFixed(3)}`,
+      ];
+      return { seconds, peer: faster, note: notes.join("; ") };
     },
   };
 }

@@ -103,7 +103,7 @@ const singles = [
   ...["enn", "tomek", "ncr"].map((kind) => single(cleaner(kind), 40_000, 30, exact)),
   ...["repeatedEnn", "allKnn"].map((kind) => single(cleaner(kind), 20_000, 30, exact)),
   single(cleaner("oss"), 40_000, 30),
-  single(cleaner("condensedNn"), 2000, 30),
+  single(cleaner("condensedNn"), 4000, 30),
 ];
 
 function scaleCase(work: string, input: Input): Case {

@@ -1,5 +1,5 @@
 // Builds dist/. Each part is skipped while its output is newer than its sources.
-import { existsSync, mkdirSync, readdirSync, statSync } from "node:fs";
+import { mkdirSync, readdirSync, statSync } from "node:fs";
 import { root, run } from "./run.mjs";
 
 process.chdir(root);
@@ -11,14 +11,13 @@ function isStale(output, sourceFolder) {
 }
 
 const prismaClient = "lib/platform/database/generated/client.ts";
-if (existsSync("prisma") && isStale(prismaClient, "prisma")) {
+if (isStale(prismaClient, "prisma")) {
   // `generate` never runs the native schema engine, but downloads it unless this names an existing file.
   run("prisma", ["generate", "--no-hints"], { PRISMA_SCHEMA_ENGINE_BINARY: process.execPath, CHECKPOINT_DISABLE: "1" });
 }
 
 mkdirSync("dist", { recursive: true });
-if (existsSync("proto") && isStale("dist/protos.binpb", "proto"))
-  run("buf", ["build", "--output", "dist/protos.binpb"]);
+if (isStale("dist/protos.binpb", "proto")) run("buf", ["build", "--output", "dist/protos.binpb"]);
 
 // Each top-level file of the folder is one module. `*.shared.ts` runs on memory that threads share.
 const kernels = "lib/ml/kernels/assembly";

@@ -22,7 +22,7 @@ export function ingestHandler({ db, changes, store, scratch, pool, config }: Pla
       data: { status: "running" },
     });
     if (!dataset) return;
-    await scratch.use(async (folder) => {
+    const ending = await scratch.use(async (folder) => {
       const fetchPart = async (wanted: UploadedFile["part"]): Promise<{ name: string; path: string } | undefined> => {
         const file = (dataset.files as UploadedFile[]).find(({ part }) => part === wanted);
         return file && { name: file.name, path: await folder.fetch(keys.upload(id, file.part)) };
@@ -37,8 +37,9 @@ export function ingestHandler({ db, changes, store, scratch, pool, config }: Pla
       };
       const { profile, warnings } = await fileTasks(pool)("ingestUpload", request, { signal, urgent: true });
       await store.put(keys.parquet(id), request.output);
-      await end(id, { ...succeeded(warnings), profile: json(profile) });
+      return { ...succeeded(warnings), profile: json(profile) };
     });
+    await end(id, ending);
   }
 
   return {

@@ -11,7 +11,7 @@ export function exportedNames(names: string[]): string[] {
   return [...names.map((name) => (LINEAGE.includes(name) ? renamed(name) : name)), ...LINEAGE];
 }
 
-/** Puts an apostrophe before text that a spreadsheet would run. A signed number is no formula. */
+/** Puts an apostrophe before text that a spreadsheet would run. A signed number, or a sign alone, is no formula. */
 export function defused(text: string): string {
-  return /^[=+\-@\t\r]/.test(text) && !/^[+-](\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i.test(text) ? `'${text}` : text;
+  return /^[=+\-@\t\r]/.test(text) && !/^[+-]((\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?)?$/i.test(text) ? `'${text}` : text;
 }

@@ -45,11 +45,21 @@ export async function readFeatures(
     return { column, sql: storedName(index), dictionary: new Dictionary() };
   });
   const values = await scan(dataset, db, rows, columns);
-  const features = columns.map(({ column: { name, whole }, dictionary }, j): Feature => {
-    if (dictionary === undefined) return { name, type: "numeric", whole, categories: [] };
+  const features = columns.map(({ column: { name, type, whole }, dictionary }, j): Feature => {
+    if (dictionary === undefined) {
+      return { name, type: "numeric", whole: whole || (type === "numeric" && isWhole(values, j)), categories: [] };
+    }
     return { name, type: "categorical", whole: false, categories: sortCodes(dictionary.texts, values, j) };
   });
   return { features, values };
+}
+
+/** Asked of the loaded rows, so that a fraction in a test row does not change how training rows are made. */
+function isWhole(values: Matrix, column: number): boolean {
+  return values.blocks.every((block) => {
+    for (let at = column; at < block.length; at += values.columns) if (Math.abs(block[at] % 1) > 0) return false;
+    return true;
+  });
 }
 
 /** Renumbers a column's codes, which follow `texts`, to follow the sorted texts that it returns. */

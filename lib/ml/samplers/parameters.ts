@@ -15,7 +15,15 @@ export const target = z
     z
       .strictObject({
         kind: z.literal("counts"),
-        counts: z.record(z.string(), z.int().min(1)).describe("The number of rows after the step, by label."),
+        counts: z
+          .record(
+            z.string(),
+            z
+              .int()
+              .min(1)
+              .max(2 ** 30),
+          )
+          .describe("The number of rows after the step, by label."),
       })
       .describe("The named classes get these counts, and the others stay as they are."),
     z

@@ -14,7 +14,7 @@ export function pointRows(count: number, width: number, write: PointWriter): Row
   const features = names.map((name) => ({ name, type: "numeric" as const, whole: false, categories: [] }));
   return {
     table: { features, values, classes: { names: [""] }, labels, source: ids },
-    encoding: names.map((name) => ({ type: "numeric", name, fill: 0, offset: 0, unit: 1 })),
+    encoding: names.map((name) => ({ type: "numeric", name, fill: 0, offset: 0, unit: 1, bound: Infinity })),
     recipe: { ids, labels, made: [] },
   };
 }

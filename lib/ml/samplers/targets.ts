@@ -53,7 +53,10 @@ function inRatio(ratio: { negative: number; positive: number }, resizing: Resizi
   const { kind, grows, counts, classes } = resizing;
   if (counts.length !== 2 || classes.positive === undefined) {
     const remedy = "name the positive labels, or use a balanced, counts or cap target";
-    throw new Problem("NOT_APPLICABLE", `A ratio target needs two classes, and there are ${counts.length}; ${remedy}.`);
+    throw new Problem(
+      "INVALID_REQUEST",
+      `A ratio target needs two classes, and there are ${counts.length}; ${remedy}.`,
+    );
   }
   if (counts.includes(0)) return counts;
   const { positive, names } = classes;

@@ -14,13 +14,14 @@ export function rowEncoder(rows: Rows): RowEncoder {
   const fills = new Float64Array(encoding.length);
   const offsets = new Float64Array(encoding.length);
   const factors = new Float64Array(encoding.length);
+  const bounds = new Float64Array(encoding.length);
 
   // Numbers come first, then the indicators of each categorical column.
   let slot = encoding.filter(({ type }) => type === "numeric").length;
   encoding.forEach((column, j) => {
     if (column.type === "numeric") {
       numeric.push(j);
-      [fills[j], offsets[j], factors[j]] = [column.fill, column.offset, 1 / column.unit];
+      [fills[j], offsets[j], factors[j], bounds[j]] = [column.fill, column.offset, 1 / column.unit, column.bound];
       return;
     }
     const slotOf = new Map(column.categories.map((category) => [category, slot++]));
@@ -33,7 +34,8 @@ export function rowEncoder(rows: Rows): RowEncoder {
     read(position, row);
     for (let i = 0; i < numeric.length; i++) {
       const j = numeric[i];
-      out[offset + i] = ((Number.isNaN(row[j]) ? fills[j] : row[j]) - offsets[j]) * factors[j];
+      const value = ((Number.isNaN(row[j]) ? fills[j] : row[j]) - offsets[j]) * factors[j];
+      out[offset + i] = Math.abs(value) > bounds[j] ? Math.sign(value) * bounds[j] : value;
     }
     if (categorical.length === 0) return;
     out.fill(0, offset + numeric.length, offset + width);

@@ -6,13 +6,18 @@ export type Scale = "standard" | "none";
 /** A column with more categories than this gives an indicator to its most frequent ones only. */
 export const MAX_INDICATORS = 256;
 
-/** A number becomes (value − offset) / unit, after a missing one has become `fill`. */
+const UNSCALED_BOUND = 1e18;
+/** Values beyond this count as missing in means and deviations, whose sums of squares would overflow. */
+const FARTHEST = 1e140;
+
+/** A number becomes (value − offset) / unit, after a missing one has become `fill`. A learner gets at most ±`bound`. */
 export interface NumericEncoding {
   type: "numeric";
   name: string;
   fill: number;
   offset: number;
   unit: number;
+  bound: number;
 }
 
 /** A category becomes one indicator for each of `categories`; all are 0 for a missing or unseen one. */
@@ -28,10 +33,12 @@ export type Encoding = (NumericEncoding | CategoricalEncoding)[];
 /** Fits on the table's rows `ids` and no others. */
 export function fitEncoding(table: Table, ids: Int32Array, scale: Scale): Encoding {
   const { means, deviations } = moments(table, ids);
+  // No training row lies √n deviations out. A later row that does, such as a no-data value, must not overflow a learner.
+  const bound = Math.max(100, Math.sqrt(ids.length));
   return table.features.map(({ name, type }, j) => {
     if (type === "categorical") return { type, name, categories: frequentCategories(table, ids, j) };
-    if (scale === "none") return { type, name, fill: means[j], offset: 0, unit: 1 };
-    return { type, name, fill: means[j], offset: means[j], unit: deviations[j] > 0 ? deviations[j] : 1 };
+    if (scale === "none") return { type, name, fill: means[j], offset: 0, unit: 1, bound: UNSCALED_BOUND };
+    return { type, name, fill: means[j], offset: means[j], unit: deviations[j] > 0 ? deviations[j] : 1, bound };
   });
 }
 
@@ -49,7 +56,7 @@ function moments({ values }: Table, ids: Int32Array): { means: Float64Array; dev
   const [origins, totals, squares] = [0, 0, 0].map(() => new Float64Array(columns));
   const counts = new Float64Array(columns).fill(ids.length);
   for (let j = 0; j < columns; j++) {
-    const first = ids.find((id) => !Number.isNaN(blockOf(values, id)[offsetOf(values, id) + j]));
+    const first = ids.find((id) => Math.abs(blockOf(values, id)[offsetOf(values, id) + j]) <= FARTHEST);
     if (first !== undefined) origins[j] = blockOf(values, first)[offsetOf(values, first) + j];
   }
   for (let i = 0; i < ids.length && columns > 0; i++) {
@@ -57,11 +64,10 @@ function moments({ values }: Table, ids: Int32Array): { means: Float64Array; dev
     const offset = offsetOf(values, ids[i]);
     for (let j = 0; j < columns; j++) {
       const away = block[offset + j] - origins[j];
-      if (Number.isNaN(away)) counts[j]--;
-      else {
+      if (Math.abs(away) <= FARTHEST) {
         totals[j] += away;
         squares[j] += away * away;
-      }
+      } else counts[j]--;
     }
   }
   const shifts = totals.map((total, j) => total / Math.max(1, counts[j]));

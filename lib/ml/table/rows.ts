@@ -73,11 +73,10 @@ export function rowReader({ table, recipe }: Pick<Rows, "table" | "recipe">): Ro
   return (position, out) => read(ids[position], out);
 }
 
-const GOLDEN = (Math.sqrt(5) - 1) / 2;
-
 /**
- * Where either end is missing, the parent's value stands, so a gap in the parent stays a gap. Whole-number columns
- * round up with the probability of their fraction, which is unbiased; the draw is a function of the row and column.
+ * Where either end is missing, the parent's value stands, so a gap in the parent stays a gap. A whole-number column
+ * rounds away from the parent with the probability of its fraction, which is unbiased. One draw, a function of the row,
+ * serves all columns, so that equal columns stay equal and two indicators swap together.
  */
 function madeRowReader(table: Table, made: MadeRows, firstId: number, readEarlier: IdReader): IdReader {
   const { features } = table;
@@ -87,7 +86,7 @@ function madeRowReader(table: Table, made: MadeRows, firstId: number, readEarlie
     range(features.length).filter((j) => features[j].type === "numeric" && test(j));
   const numeric = columnsWhere(() => true);
   const whole = columnsWhere((j) => features[j].whole);
-  const phases = Float64Array.from(whole, (j) => (j * GOLDEN) % 1);
+  const origins = new Float64Array(whole.length);
 
   return (id, out) => {
     if (id < firstId) return readEarlier(id, out);
@@ -95,6 +94,7 @@ function madeRowReader(table: Table, made: MadeRows, firstId: number, readEarlie
     const gap = made.gap[row];
     readEarlier(made.parent[row], out);
     readEarlier(made.partner[row], partner);
+    for (let i = 0; i < whole.length; i++) origins[i] = out[whole[i]] || 0;
     for (let i = 0; i < numeric.length; i++) {
       const j = numeric[i];
       const step = partner[j] - out[j];
@@ -103,9 +103,9 @@ function madeRowReader(table: Table, made: MadeRows, firstId: number, readEarlie
     for (let i = 0; i < storedColumns.length; i++) out[storedColumns[i]] = stored[row * storedColumns.length + i];
     const draw = (Math.imul(id, 0x9e3779b1) >>> 0) / 2 ** 32;
     for (let i = 0; i < whole.length; i++) {
-      const shifted = draw + phases[i];
-      const floor = Math.floor(out[whole[i]]);
-      out[whole[i]] = floor + Math.floor(out[whole[i]] - floor + (shifted - Math.floor(shifted)));
+      const away = out[whole[i]] - origins[i];
+      const steps = Math.floor(Math.abs(away) + draw);
+      out[whole[i]] = origins[i] + (2 * Number(away >= 0) - 1) * steps;
     }
   };
 }

@@ -20,6 +20,7 @@ export const ros = defineOversampler({
     shrinkage: z
       .number()
       .min(0)
+      .max(100)
       .default(0)
       .describe("The width of the noise, as a multiple of Silverman's bandwidth for the class; 0 gives exact copies."),
     target,

@@ -58,7 +58,6 @@ function centroids(rows: Rows, members: Int32Array, { clusters, clusterCount }: 
       }
       for (let c = 0; c < categorical.length; c++) {
         const j = categorical[c];
-        if (Number.isNaN(row[j])) continue;
         const votes = (tallies[c].get(row[j]) ?? 0) + 1;
         tallies[c].set(row[j], votes);
         if (votes > counts[j]) [centroid[j], counts[j]] = [row[j], votes];

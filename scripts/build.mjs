@@ -1,5 +1,6 @@
 // Builds dist/. Each part is skipped while its output is newer than its sources.
-import { mkdirSync, readdirSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { resolve } from "node:path";
 import { root, run } from "./run.mjs";
 
 process.chdir(root);
@@ -19,6 +20,12 @@ if (isStale(prismaClient, "prisma")) {
 mkdirSync("dist", { recursive: true });
 if (isStale("dist/protos.binpb", "proto")) run("buf", ["build", "--output", "dist/protos.binpb"]);
 
+/** A decorator on a function is no TypeScript, so kernels keep it in a comment, where the linter passes over it. */
+function readFile(name, folder) {
+  const path = resolve(folder, name);
+  return existsSync(path) ? readFileSync(path, "utf8").replaceAll("/* @inline */", "@inline") : null;
+}
+
 // Each top-level file of the folder is one module. `*.shared.ts` runs on memory that threads share.
 const kernels = "lib/ml/kernels/assembly";
 for (const file of readdirSync(kernels).filter((name) => name.endsWith(".ts"))) {
@@ -26,7 +33,12 @@ for (const file of readdirSync(kernels).filter((name) => name.endsWith(".ts"))) 
   if (!isStale(output, kernels)) continue;
   const flags = ["-O3", "--enable", "simd", "--runtime", "stub", "--noAssert", "--importMemory"];
   if (file.endsWith(".shared.ts")) flags.push("--enable", "threads", "--sharedMemory", "--maximumMemory", "65536");
-  run("asc", [`${kernels}/${file}`, "--outFile", output, ...flags]);
+  const asc = await import("assemblyscript/asc");
+  const { error } = await asc.main([`${kernels}/${file}`, "--outFile", output, ...flags], {
+    stderr: process.stderr,
+    readFile,
+  });
+  if (error) process.exit(1);
 }
 
 run("tsc", []);

@@ -17,7 +17,12 @@ export const samplingContract = {
       response: z.object({ table: z.string(), recipe: z.string().optional() }),
     },
     exportRows: {
-      request: z.object({ fold: foldSchema, recipe: z.string().optional(), format: rowsFormatSchema }),
+      request: z.object({
+        resample: z.string(),
+        fold: foldSchema,
+        recipe: z.string().optional(),
+        format: rowsFormatSchema,
+      }),
       response: z.object({ file: z.string() }),
     },
   },

@@ -6,7 +6,8 @@ import type { Step, StepContext } from "../ml/steps/step.ts";
 import { classCounts, plainRecipe, type Rows, rowsOf } from "../ml/table/rows.ts";
 import type { Table } from "../ml/table/table.ts";
 import { readPack, writePack } from "../platform/pack.ts";
-import { checkMemory, stepBytes } from "../spec/memory.ts";
+import { Problem } from "../problem.ts";
+import { checkedStepBytes } from "../spec/memory.ts";
 import { parametersOf, type StepSpec, stepOf } from "../spec/methods.ts";
 import type { RecipePack, Start } from "./fold.ts";
 
@@ -58,15 +59,27 @@ export async function applyStep(
   const step: Step = stepOf(spec);
   const parameters = parametersOf(step, spec);
   const inner = files.start.inner !== undefined;
-  if (!inner) {
-    const before = classCounts(rows);
-    const after = step.plan(before, parameters, rows.table.classes) ?? before;
-    const { values } = rows.table;
-    checkMemory(spec, stepBytes(values.rows, values.columns, before, after), after, rows.table.classes, memoryBytes);
-  }
+  checkMemory(spec, rows, memoryBytes);
   const seed = deriveSeed(files.start.seed, files.start.inner?.index ?? "outer", position, spec.kind);
   const warn = (message: string): void => void warnings.push(message);
   const treated = await step.apply(rows, parameters, { seed, threads, inner, warn, learnerOutputs });
   const pack: RecipePack = { recipe: treated.recipe, summary: { counts: classCounts(treated), warnings } };
   await writePack(output, pack);
+}
+
+/** Submission could not check a step whose input a cleaner decides. */
+function checkMemory(spec: StepSpec, rows: Rows, memoryBytes: number): void {
+  const { features, labels, classes } = rows.table;
+  const step = stepOf(spec);
+  const before = classCounts(rows);
+  let after = before;
+  try {
+    after = step.plan(before, parametersOf(step, spec), classes) ?? before;
+  } catch (error) {
+    // `apply` throws the same, or works around it in an inner fit.
+    if (!(error instanceof Problem)) throw error;
+  }
+  const categorical = features.filter(({ type }) => type === "categorical").length;
+  const shape = { rows: labels.length, features: features.length, categorical, classes };
+  checkedStepBytes(spec, shape, [before, after], memoryBytes);
 }

@@ -1,5 +1,6 @@
 import type { Profile } from "../formats/profile.ts";
 import { cacheKey } from "../platform/cache.ts";
+import type { RunOptions } from "../platform/compute/pool.ts";
 import type { Platform } from "../platform/platform.ts";
 import type { ScratchFolder } from "../platform/scratch.ts";
 import { keys } from "../platform/store.ts";
@@ -15,12 +16,17 @@ export interface TableRequest {
 }
 
 /** Puts one side of a fold in the cache, as a pack of a `Table`, and gives its key. */
-export function cachedTable(platform: Platform, request: TableRequest, signal: AbortSignal): Promise<string> {
+export function cachedTable(
+  platform: Platform,
+  request: TableRequest,
+  signal: AbortSignal,
+  priority?: RunOptions["priority"],
+): Promise<string> {
   const run = platform.pool.tasks<typeof compute>(new URL("read-table.js", import.meta.url));
   return platform.cache.ensure(cacheKey(request.fold.dataset, request), signal, async (output, folder, signal) => {
     const dataset = await fetchDataset(platform, request.fold.dataset, folder);
     const workspace = { folder: folder.path, memoryBytes: platform.config.memoryBytes };
-    await run("readTable", { ...request, dataset, workspace, output }, { signal });
+    await run("readTable", { ...request, dataset, workspace, output }, { signal, priority });
   });
 }
 

@@ -44,7 +44,7 @@ export class Cache {
     if (entry) {
       this.#entries.delete(key);
       this.#entries.set(key, { ...entry, usedMs: Date.now() });
-      return key;
+      if (await this.#store.has(key)) return key;
     }
     const computation = this.#computations.get(key) ?? this.#start(key, compute);
     computation.askers++;

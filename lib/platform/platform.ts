@@ -6,6 +6,7 @@ import { Cache } from "./cache.ts";
 import { Changes } from "./changes.ts";
 import { ComputePool } from "./compute/pool.ts";
 import type { Config } from "./config.ts";
+import { claimDatabase } from "./database/claim.ts";
 import { connectDatabase, type Database } from "./database/client.ts";
 import { startEmbeddedPostgres } from "./database/embedded.ts";
 import { migrate } from "./database/migrate.ts";
@@ -32,12 +33,12 @@ export async function openPlatform(config: Config, log: Logger, teardown: Teardo
   await mkdir(config.stateDir, { recursive: true }).catch((error: unknown) => {
     throw new Problem("UNAVAILABLE", `Cannot create the state folder (${messageOf(error)}). Set BALLAST_STATE_DIR.`);
   });
-  let url = config.databaseUrl;
-  if (url === undefined) {
-    const postgres = await startEmbeddedPostgres(config.stateDir);
-    teardown.add(() => postgres.stop());
-    url = postgres.url;
-  }
+  const postgres = config.databaseUrl ? undefined : await startEmbeddedPostgres(config.stateDir);
+  const url = postgres?.url ?? config.databaseUrl!;
+  const refusal = postgres ? `${config.stateDir}. Stop it, or set BALLAST_STATE_DIR.` : "the database of DATABASE_URL.";
+  teardown.add(await claimDatabase(url, refusal));
+  // Only now is it known that the server is not another instance's.
+  teardown.add(() => postgres?.stop());
   await migrate(url);
   const db = connectDatabase(url);
   teardown.add(() => db.$disconnect());

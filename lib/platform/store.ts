@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { link, mkdir, open, rename, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 
@@ -7,6 +8,7 @@ export interface Store {
   put(key: string, path: string, options?: { disposable: boolean }): Promise<void>;
   /** Makes the object a scratch file, to be read only. The file outlives the object's removal. */
   fetch(key: string, path: string): Promise<void>;
+  has(key: string): Promise<boolean>;
   /** Removes an object, or all objects under a prefix that ends where a key has a slash. */
   remove(keyOrPrefix: string): Promise<void>;
 }
@@ -16,7 +18,7 @@ export const keys = {
   upload: (id: string, part: string): string => `datasets/${id}/upload-${part}`,
   parquet: (id: string): string => `datasets/${id}/table`,
   recipe: (resampleId: string): string => `resamples/${resampleId}`,
-  /** All that can be computed again, by the dataset that it comes from. */
+  /** All that can be computed again, by the dataset or resample that it comes from. */
   cache: (...path: string[]): string => ["cache", ...path].join("/"),
 };
 
@@ -38,6 +40,10 @@ export class LocalStore implements Store {
 
   async fetch(key: string, path: string): Promise<void> {
     await link(this.#pathOf(key), path);
+  }
+
+  has(key: string): Promise<boolean> {
+    return Promise.resolve(existsSync(this.#pathOf(key)));
   }
 
   async remove(keyOrPrefix: string): Promise<void> {

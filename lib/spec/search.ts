@@ -45,8 +45,8 @@ export function findSearches(value: unknown, path: Path = []): Search[] {
 export function withPart<T>(whole: T, [key, ...rest]: Path, part: unknown): T {
   if (key === undefined) return part as T;
   const changed = withPart((whole as Record<string, unknown> | undefined)?.[key], rest, part);
-  if (!Array.isArray(whole)) return { ...whole, [key]: changed };
-  return (Number(key) < whole.length ? whole.with(Number(key), changed) : [...whole, changed]) as T;
+  const isPlace = Array.isArray(whole) && /^\d+$/.test(String(key)) && Number(key) <= whole.length;
+  return (isPlace ? whole.toSpliced(Number(key), 1, changed) : { ...whole, [key]: changed }) as T;
 }
 
 export function candidateCount(value: unknown): number {

@@ -66,7 +66,11 @@ export function concludeHandler(platform: Platform, run: RunStatistics): Handler
     concurrency: 1,
     async run({ id }, signal) {
       const results = await summarise(platform, run, id, signal);
-      if (results.arms.some((arm) => arm.trials > arm.failed)) return end(id, succeeded(), results);
+      if (results.arms.some((arm) => arm.trials > arm.failed)) {
+        const { warnings, failed: count } = await db.experiment.findUniqueOrThrow({ where: { id } });
+        const lost = count > 0 ? [`${count} of the trials failed or could not run. Each arm's results say why.`] : [];
+        return end(id, succeeded([...(warnings as string[]), ...lost]), results);
+      }
       const first = await db.trial.findFirstOrThrow({ where: { experimentId: id }, orderBy: { serial: "asc" } });
       const { reason, detail } = first.error as unknown as ProblemData;
       await end(id, failed(new Problem(reason, `Every trial failed. The first: ${detail}`)), results);

@@ -25,7 +25,7 @@ export async function startEvaluation(platform: Platform): Promise<string> {
         const model = await folder.fetch(key);
         const { features } = await readPackSummary<Model>(model);
         const table = await folder.fetch(await cachedTable(platform, { fold, side: "test", names: features }, signal));
-        return runScoring("score", { model, table }, { signal, urgent: true });
+        return runScoring("score", { model, table }, { signal, priority: "next" });
       }),
     summarise: ({ experiment }, signal) => summarise(platform, runStatistics, experiment, signal),
     compare: (request, signal) => runStatistics("compare", request, { signal }),

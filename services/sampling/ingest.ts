@@ -35,7 +35,7 @@ export function ingestHandler({ db, changes, store, scratch, pool, config }: Pla
         output: folder.newFile(),
         workspace: { folder: folder.path, memoryBytes: config.memoryBytes },
       };
-      const { profile, warnings } = await fileTasks(pool)("ingestUpload", request, { signal, urgent: true });
+      const { profile, warnings } = await fileTasks(pool)("ingestUpload", request, { signal, priority: "now" });
       await store.put(keys.parquet(id), request.output);
       return { ...succeeded(warnings), profile: json(profile) };
     });

@@ -38,12 +38,13 @@ export interface Choice {
 export async function fitArm(bench: Workbench, start: Start, arm: Arm, goal: Goal): Promise<Fit & { arm: Arm }> {
   if (!goal.tuneDecision && isSettled(arm)) return { ...(await fit(bench, start, arm)), arm };
 
-  const choice = await choose(bench, start, arm, goal);
-  const final = choice.fits.length === 1 ? choice.fits[0] : await fit(bench, start, choice.arm);
-  const path = bench.folder.newFile();
-  const assembly = { fit: final.path, judgement: choice.judgement, output: path };
-  await trainingTasks(bench.platform)("assemble", assembly, { signal: bench.signal, urgent: true });
-  return { ...final, path, arm: choice.arm, warnings: [...choice.warnings, ...final.warnings] };
+  return withBestCandidate(bench, start, arm, goal, async (choice) => {
+    const final = choice.fits.length === 1 ? choice.fits[0] : await fit(bench, start, choice.arm);
+    const path = bench.folder.newFile();
+    const assembly = { fit: final.path, judgement: choice.judgement, output: path };
+    await trainingTasks(bench.platform)("assemble", assembly, { signal: bench.signal, priority: "next" });
+    return { ...final, path, arm: choice.arm, warnings: [...choice.warnings, ...final.warnings] };
+  });
 }
 
 /** Whether an arm leaves nothing to a search or to early stopping. */
@@ -53,24 +54,35 @@ export function isSettled(arm: Arm): boolean {
   return !stopsEarly && findSearches(arm).length === 0;
 }
 
-/** Tries each candidate on inner validation rows, and keeps the best: of equals, the first. */
-export async function choose(bench: Workbench, start: Start, arm: Arm, goal: Goal): Promise<Choice> {
-  const sign = metrics[goal.metric].higherIsBetter ? 1 : -1;
-  const merit = ({ judgement: { value } }: Choice): number => (value === null ? -Infinity : sign * value);
+/**
+ * Tries each candidate on inner validation rows, and hands the best to `use`: of equals, the first. A candidate that is
+ * refused, there or in `use`, gives way to the next.
+ */
+export async function withBestCandidate<T>(
+  bench: Workbench,
+  start: Start,
+  arm: Arm,
+  goal: Goal,
+  use: (choice: Choice) => Promise<T>,
+): Promise<T> {
   const refusals: Problem[] = [];
-  let best: Choice | undefined;
+  const leaveOut = (error: unknown): undefined => {
+    if (!(error instanceof Problem) || error.reason === "CRASHED") throw error;
+    refusals.push(error);
+  };
+  const choices: Choice[] = [];
   for (const candidate of candidates(arm)) {
-    try {
-      const choice = await validate(bench, start, candidate, goal);
-      if (!best || merit(choice) > merit(best)) best = choice;
-    } catch (error) {
-      if (!(error instanceof Problem) || error.reason === "CRASHED") throw error;
-      refusals.push(error);
-    }
+    const choice = await validate(bench, start, candidate, goal).catch(leaveOut);
+    if (choice) choices.push(choice);
   }
-  if (!best) throw refusals[0];
-  const skipped = refusals.map(({ message }) => `A candidate of the search was left out. ${message}`);
-  return { ...best, warnings: [...best.warnings, ...skipped] };
+  const sign = metrics[goal.metric].higherIsBetter ? 1 : -1;
+  const merit = ({ judgement: { value } }: Choice): number => (value === null ? -Number.MAX_VALUE : sign * value);
+  for (const choice of choices.sort((a, b) => merit(b) - merit(a))) {
+    const leftOut = refusals.map(({ message }) => `A candidate of the search was left out. ${message}`);
+    const result = await use({ ...choice, warnings: [...choice.warnings, ...leftOut] }).catch(leaveOut);
+    if (result !== undefined) return result;
+  }
+  throw refusals[0];
 }
 
 async function validate(bench: Workbench, start: Start, arm: Arm, goal: Goal): Promise<Choice> {
@@ -82,7 +94,7 @@ async function validate(bench: Workbench, start: Start, arm: Arm, goal: Goal): P
     ),
   );
   const request = { fits: fits.map(({ path }) => path), metric: goal.metric, tuneDecision: goal.tuneDecision };
-  const judgement = await trainingTasks(bench.platform)("judge", request, { signal: bench.signal, urgent: true });
+  const judgement = await trainingTasks(bench.platform)("judge", request, { signal: bench.signal, priority: "next" });
 
   const { roundsParameter } = learnerOf(arm.learner);
   const rounds = Math.round(sum(fits.map((one) => one.rounds)) / fits.length);

@@ -10,8 +10,8 @@ import { keys } from "../../lib/platform/store.ts";
 import { defaultMetric } from "../../lib/spec/presets.ts";
 import type { ResampleSpec } from "../../lib/spec/resample.ts";
 import { namedCounts, type Task } from "../../lib/spec/task.ts";
-import { choose, isSettled } from "./fit-arm.ts";
-import { treat } from "./treat.ts";
+import { isSettled, withBestCandidate } from "./fit-arm.ts";
+import { type Treatment, treat } from "./treat.ts";
 import type { Workbench } from "./workbench.ts";
 
 type Result = Ending & Partial<Record<"after" | "spec", ReturnType<typeof json>>>;
@@ -48,22 +48,19 @@ async function makeRecipe(bench: Workbench, resample: Resample): Promise<Result>
   const start: Start = { fold: { dataset: spec.dataset, task }, scale: spec.scale, seed: spec.seed };
   const counts = (resample.before as ClassCount[]).map(({ count }) => count);
 
-  let { steps, learner } = spec;
-  let warnings: string[] = [];
-  if (learner && !isSettled({ steps, learner })) {
-    const goal = { metric: defaultMetric([task]), tuneDecision: false, counts };
-    ({
-      arm: { steps, learner },
-      warnings,
-    } = await choose(bench, start, { steps, learner }, goal));
+  async function make({ steps, learner }: Treatment, warnings: string[]): Promise<Result> {
+    const { recipe } = await treat(bench, start, { steps, learner, recipeOnly: true });
+    const summary = recipe ? await readPackSummary<RecipePack>(recipe) : { counts, warnings: [] };
+    if (recipe) await bench.platform.store.put(keys.recipe(resample.id), recipe);
+    return {
+      ...succeeded([...warnings, ...summary.warnings]),
+      spec: json({ ...spec, steps, learner }),
+      after: json(namedCounts(task, summary.counts)),
+    };
   }
 
-  const { recipe } = await treat(bench, start, { steps, learner, recipeOnly: true });
-  const summary = recipe ? await readPackSummary<RecipePack>(recipe) : { counts, warnings: [] };
-  if (recipe) await bench.platform.store.put(keys.recipe(resample.id), recipe);
-  return {
-    ...succeeded([...warnings, ...summary.warnings]),
-    spec: json({ ...spec, steps, learner }),
-    after: json(namedCounts(task, summary.counts)),
-  };
+  const { steps, learner } = spec;
+  if (!learner || isSettled({ steps, learner })) return make(spec, []);
+  const goal = { metric: defaultMetric([task]), tuneDecision: false, counts };
+  return withBestCandidate(bench, start, { steps, learner }, goal, ({ arm, warnings }) => make(arm, warnings));
 }

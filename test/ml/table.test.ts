@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { rowEncoder } from "#lib/ml/table/encode";
 import { encodedWidth, MAX_INDICATORS } from "#lib/ml/table/encoding";
-import { plainRecipe, rowsOf } from "#lib/ml/table/rows";
-import { tableOf } from "../support/tables.ts";
+import { extend, plainRecipe, rowsOf } from "#lib/ml/table/rows";
+import { cellsOf, tableOf } from "../support/tables.ts";
 
 function encoded(rows) {
   const encode = rowEncoder(rows);
@@ -50,4 +50,33 @@ test("a column of identifiers does not widen the input without bound", () => {
     cells.map((_, i) => i % 2),
   );
   expect(encodedWidth(rowsOf(table, "standard").encoding)).toBe(MAX_INDICATORS);
+});
+
+test.each([3.4e38, 1e300])("a cell of %d reaches a learner as a moderate number, in training or not", (extreme) => {
+  const table = tableOf([[1], [2], [3], [-extreme]], [0, 0, 1, 1]);
+  const { encoding } = rowsOf(table, "standard", Int32Array.of(0, 1, 2));
+  expect(encoded({ table, encoding, recipe: plainRecipe(table) })[3]).toEqual([-100]);
+  for (const [value] of encoded(rowsOf(table, "standard"))) expect(Math.abs(value)).toBeLessThanOrEqual(100);
+});
+
+test("rounding keeps equal columns equal and indicators exclusive, without bias", () => {
+  const table = tableOf(
+    [
+      [0, 1, 10, 10],
+      [1, 0, 17, 17],
+    ],
+    [0, 0],
+    { whole: true },
+  );
+  const count = 1000;
+  const made = {
+    parent: new Int32Array(count),
+    partner: new Int32Array(count).fill(1),
+    gap: new Float32Array(count).fill(0.3),
+    storedColumns: new Int32Array(),
+    stored: new Float64Array(),
+  };
+  const cells = cellsOf(extend(rowsOf(table, "none"), made, new Int32Array(count))).slice(2);
+  for (const [a, b, start, copy] of cells) expect([a + b, start % 1, copy]).toEqual([1, 0, start]);
+  expect(cells.reduce((total, row) => total + row[2], 0) / count).toBeCloseTo(12.1, 2);
 });

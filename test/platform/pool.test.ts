@@ -1,3 +1,4 @@
+import { setTimeout } from "node:timers/promises";
 import { pino } from "pino";
 import { expect, onTestFinished, test } from "vitest";
 import { ComputePool } from "#lib/platform/compute/pool";
@@ -37,9 +38,21 @@ test("urgent tasks go first, and a cancelled one gives up its place", async () =
     running: {},
     cancelled: { signal: cancel.signal },
     plain: {},
-    urgent: { urgent: true },
+    urgent: { priority: "next" },
   }).map(([name, options]) => run("pid", {}, { signal, ...options }).then(() => order.push(name)));
   cancel.abort();
   await Promise.allSettled(queued);
   expect(order).toEqual(["running", "urgent", "plain"]);
+});
+
+test("work that a caller waits on runs beside long fits, which get no extra thread by it", async () => {
+  const run = poolOf(1);
+  const cancel = new AbortController();
+  const hanging = run("hang", {}, { signal: cancel.signal }).catch(() => "cancelled");
+  const plain = run("countThreads", {}, { signal });
+  const counts = await Promise.all([1, 2].map(() => run("countThreads", {}, { signal, priority: "now" })));
+  expect(counts).toEqual([1, 1]);
+  expect(await Promise.race([plain, setTimeout(200, "waiting")])).toBe("waiting");
+  cancel.abort();
+  expect(await Promise.all([hanging, plain])).toEqual(["cancelled", 1]);
 });

@@ -55,6 +55,13 @@ describe("the cache", () => {
     expect(isStored("flaky")).toBe(true);
   });
 
+  test("computes again what the store has lost", async () => {
+    const cache = new Cache(store, scratch, 1000);
+    await store.remove(await cache.ensure("lost", never, writing(1)));
+    await cache.ensure("lost", never, writing(1));
+    expect(isStored("lost")).toBe(true);
+  });
+
   test("evicts what was unused for longest", async () => {
     const cache = new Cache(store, scratch, 250, 0);
     for (const key of ["a", "b", "a", "c"]) await setTimeout(2, await cache.ensure(key, never, writing(100)));

@@ -142,6 +142,17 @@ describe("inner validation", () => {
     }
   });
 
+  test("a candidate that only inner folds can run gives way to the next", async () => {
+    const steps = [
+      { kind: "tomek", onEmptyClass: "allow" },
+      { kind: "smote", k: { search: [50, 27] } },
+    ];
+    const { trials } = await server.run({ ...quick, ...on(binary), treatments: [{ steps }], baseline: false });
+    // Inner folds lower both to the same k, so 50 comes first.
+    expect(trials[0].chosen.steps[1].k).toBe(27);
+    expect(trials[0].warnings).toContainEqual(expect.stringMatching(/candidate of the search was left out.*28 rows/));
+  });
+
   test("sets rows aside once where classes are large, and refits on all rows after inner folds", async () => {
     const request = { ...quick, learners: [{ kind: "mlp", hidden: [8], maxEpochs: 30 }] };
     const large = await server.run({ ...request, ...on(await server.upload(blobsCsv([500, 100]))) });
@@ -184,6 +195,26 @@ describe("inner validation", () => {
     // Always saying 0.01 has a log loss of 0.056; saying 0.5 has 0.693.
     expect(trials[0].metrics.logLoss).toBeCloseTo(0.056, 2);
   });
+});
+
+test("a change to one row leaves the model alone in the fold that tests on it", async () => {
+  const { cells, labels } = blobs([120, 30], 2);
+  const run = async (shift: number) => {
+    const edited = cells.map((row, i) => row.map((value) => Math.round(2 * value) + (i === 0 ? shift : 0)));
+    const dataset = await server.upload(csvOf({ cells: edited, labels }));
+    const treatments = [{ steps: [{ kind: "smote" }, { kind: "enn", classes: "all" }] }];
+    const request = {
+      ...on(dataset),
+      treatments,
+      baseline: false,
+      learners: [{ kind: "mlp", hidden: [4], maxEpochs: 8 }],
+    };
+    return (await server.run(request)).trials;
+  };
+  const [plain, edited] = await Promise.all([0, 1000.5].map(run));
+  // The one fold that did not train on the row has the same model, which finds the same rows of the other class.
+  const facts = ({ trainedOn, chosen, confusion }) => JSON.stringify([trainedOn, chosen, confusion.counts[0]]);
+  expect(plain.filter((trial, fold) => facts(trial) === facts(edited[fold]))).toHaveLength(1);
 });
 
 describe("a separate test dataset", () => {
@@ -242,6 +273,18 @@ describe("progress and cancellation", () => {
     expect(after).toMatchObject(
       how === "cancel" ? { status: "cancelled", progress: { done: 0 } } : { reason: "NOT_FOUND" },
     );
+  });
+
+  test("an upload and a download do not wait for long fits", async () => {
+    const resample = await server.finish("resamples", { dataset: binary.id, steps: [{ kind: "rus" }] });
+    const { body } = await server.send("POST", "/experiments", { ...endless, ...on(binary), repeats: 4 });
+    await server.get(`/experiments/${body.id}?wait=1`);
+    expect((await server.upload(blobsCsv([20, 5]))).status).toBe("succeeded");
+    expect((await server.get(`/resamples/${resample.id}/rows`)).trim().split("\n")).toHaveLength(81);
+    const cancelled = await server.send("POST", `/experiments/${body.id}/cancel`, undefined, {
+      "content-type": "application/json",
+    });
+    expect(cancelled.body).toMatchObject({ status: "cancelled", progress: { done: 0 } });
   });
 
   test("cancelling what has finished changes nothing", async () => {

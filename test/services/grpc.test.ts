@@ -53,6 +53,13 @@ test("a refusal has a fitting code, the reason and the field", async () => {
     code: status.NOT_FOUND,
     details: expect.stringMatching(/^NOT_FOUND/),
   });
+  const searching = (...path: string[]) =>
+    call("createExperiment", {
+      spec: { datasets: [{ id: "x" }], learners: [{ kind: "mlp", search: [{ path, values: [4, 8] }] }] },
+    });
+  await expect(searching("hidden", "0")).rejects.toMatchObject({ code: status.NOT_FOUND });
+  for (const place of ["x", "7", "-5"])
+    await expect(searching("hidden", place)).rejects.toMatchObject({ code: status.INVALID_ARGUMENT });
   const spec = { datasets: [{ id: "x" }], treatments: [{ steps: [{ kind: "rus", k: 3 }] }] };
   await expect(call("createExperiment", { spec })).rejects.toMatchObject({
     code: status.INVALID_ARGUMENT,

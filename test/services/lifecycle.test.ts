@@ -61,6 +61,7 @@ test("runs on an outside Postgres, with one thread", async () => {
   const server = await start(folder(), { DATABASE_URL: postgres.url, BALLAST_THREADS: "1" });
   undisturbed = await numbersOf(server, await halfway(server));
   expect(existsSync(join(server.stateDir, "postgres"))).toBe(false);
+  await expect(startServer(folder(), { DATABASE_URL: postgres.url })).rejects.toThrow(/Another Ballast is using/);
 });
 
 test("Ctrl-C stops every process, and the next start finishes the work with the same numbers", async () => {

@@ -11,7 +11,7 @@ const server = useServer({
 let dataset;
 
 beforeAll(async () => {
-  dataset = await server.upload(blobsCsv([60, 6]));
+  dataset = await server.upload(blobsCsv([63, 6]));
 });
 
 const stored = async () => ({
@@ -50,6 +50,19 @@ test.each([
     /1000000000 of them in class "fraud".*at most \d+ rows/,
   ],
   [{ split: { kind: "kfold", folds: 7 } }, "CLASS_TOO_SMALL", "split", /"fraud" has 6 rows. At most 6 folds/],
+  [only({ kind: "tomek" }, { kind: "smote" }), "CLASS_TOO_SMALL", "treatments[0].steps[1]", /"fraud"/],
+  [
+    only({ kind: "enn" }, { kind: "rus", target: { kind: "counts", counts: { typo: 3 } } }),
+    "UNKNOWN_LABEL",
+    "treatments[0].steps[1]",
+    /"typo"/,
+  ],
+  [
+    only({ kind: "ros", shrinkage: 1, target: { kind: "counts", counts: { fraud: 4e7 } } }),
+    "LIMIT_EXCEEDED",
+    "treatments[0].steps[0]",
+    /2.9 GiB/,
+  ],
   [{ repeats: 501 }, "LIMIT_EXCEEDED", undefined, /501 trials, and BALLAST_MAX_TRIALS allows 500/],
   [
     { learners: [{ kind: "mlp", epochs: sweep(20), batchSize: sweep(20) }] },

@@ -89,6 +89,16 @@ describe("a resample", () => {
     }
   });
 
+  test("takes its download with it when it is deleted", async () => {
+    const dataset = await server.upload(blobsCsv([40, 8]));
+    const resample = await server.finish("resamples", { dataset: dataset.id, steps: [{ kind: "smote" }] });
+    await rowsOf(resample);
+    const own = () => server.files().filter((path) => path.includes(resample.id));
+    expect(own()).toHaveLength(2);
+    await server.send("DELETE", `/resamples/${resample.id}`);
+    expect(own()).toEqual([]);
+  });
+
   test("is the same whether or not its steps needed the features", async () => {
     const dataset = await server.upload(blobsCsv([40, 8]));
     const steps = [{ kind: "rus" }, { kind: "smote" }];

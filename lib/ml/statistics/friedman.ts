@@ -99,6 +99,7 @@ function omnibusTests(rankSums: number[], datasets: number): Pick<RankTests, "fr
   const residual = datasets ** 2 * count * (count ** 2 - 1) - spread;
   const chiSquare = spread / (datasets * count * (count + 1));
   const f = residual > 0 ? ((datasets - 1) * spread) / residual : null;
+  const chanceOfAgreement = rankSums.reduce((chance, _, m) => chance / (m + 1) ** (datasets - 1), 1);
   const between = count - 1;
   const within = between * (datasets - 1);
   return {
@@ -106,7 +107,7 @@ function omnibusTests(rankSums: number[], datasets: number): Pick<RankTests, "fr
     // The lower tail of 1/F keeps the digits of a small p-value.
     imanDavenport: {
       statistic: f,
-      pValue: f === null ? 0 : fCdf(1 / f, within, between),
+      pValue: f === null ? chanceOfAgreement : fCdf(1 / f, within, between),
       degreesOfFreedom: [between, within],
     },
   };

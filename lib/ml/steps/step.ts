@@ -25,6 +25,8 @@ export interface Step<Parameters extends z.ZodObject = z.ZodObject> {
   needsLearner?: boolean;
   /** True if `apply` looks at no feature. It may then be given a table without any, which is much quicker to load. */
   labelsOnly?(this: void, parameters: z.output<Parameters>): boolean;
+  /** Whether the numbers of its new rows are stored, being no interpolation. Their categories always are. */
+  storesNumbers?: boolean;
   /**
    * What is known from the class counts alone: the counts after the step, or `undefined` if the data decides them.
    * Throws the `Problem` that `apply` would throw on such counts, so that a request fails at submission.

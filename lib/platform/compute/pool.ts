@@ -12,8 +12,11 @@ const IDLE_MS = 600_000;
 export interface RunOptions {
   /** Aborting it kills the task's process. */
   signal: AbortSignal;
-  /** For work that a caller is waiting on: it goes ahead of the trials' tasks. */
-  urgent?: boolean;
+  /**
+   * `next` goes ahead of the tasks that are waiting. `now` is for work that a caller is waiting on: rather than wait for
+   * a long fit to end, one such task at a time runs over the budget.
+   */
+  priority?: "next" | "now";
 }
 
 type TaskOf<Module, Name extends keyof Module> = Module[Name] extends (args: infer Args, host: Host) => infer Result
@@ -34,7 +37,8 @@ export class ComputePool {
   #spareThreads: number;
   readonly #memoryBytes: number;
   readonly #log: Logger;
-  readonly #waiting: { start: () => void; urgent: boolean }[] = [];
+  /** Highest rank first. A task starts once there are more spare threads than its floor. */
+  readonly #waiting: { start: () => void; rank: number; floor: number }[] = [];
   readonly #children = new Set<ChildProcess>();
   readonly #idle = new Map<ChildProcess, NodeJS.Timeout>();
 
@@ -46,8 +50,8 @@ export class ComputePool {
 
   /** Runs the functions that a module exports. Only the compute processes load it. */
   tasks<Module>(moduleUrl: URL): RunTask<Module> {
-    return async (name, args, { signal, urgent = false }) => {
-      await this.#takeThread(signal, urgent);
+    return async (name, args, { signal, priority }) => {
+      await this.#takeThread(signal, priority);
       const startedMs = performance.now();
       try {
         signal.throwIfAborted();
@@ -64,9 +68,11 @@ export class ComputePool {
     await Promise.all(killed.map((child) => once(child, "exit")));
   }
 
-  async #takeThread(signal: AbortSignal, urgent: boolean): Promise<void> {
+  async #takeThread(signal: AbortSignal, priority: RunOptions["priority"]): Promise<void> {
     signal.throwIfAborted();
-    if (this.#spareThreads > 0) {
+    const rank = [undefined, "next", "now"].indexOf(priority);
+    const floor = priority === "now" ? -1 : 0;
+    if (this.#spareThreads > floor) {
       this.#spareThreads--;
       return;
     }
@@ -79,17 +85,19 @@ export class ComputePool {
         signal.removeEventListener("abort", leave);
         resolve();
       };
-      const waiter = { start, urgent };
+      const waiter = { start, rank, floor };
       signal.addEventListener("abort", leave, { once: true });
-      const place = urgent ? this.#waiting.findLastIndex((other) => other.urgent) + 1 : this.#waiting.length;
+      const place = this.#waiting.findLastIndex((other) => other.rank >= rank) + 1;
       this.#waiting.splice(place, 0, waiter);
     });
   }
 
   #giveBack(count: number): void {
-    const started = this.#waiting.splice(0, count);
-    this.#spareThreads += count - started.length;
-    for (const waiter of started) waiter.start();
+    this.#spareThreads += count;
+    while (this.#waiting.length > 0 && this.#spareThreads > this.#waiting[0].floor) {
+      this.#spareThreads--;
+      this.#waiting.shift()!.start();
+    }
   }
 
   /** The process that was used last has the most code loaded and compiled. */
@@ -136,7 +144,7 @@ export class ComputePool {
       };
       const onMessage = (message: FromChild): void => {
         if (message.type === "borrow") {
-          const count = Math.min(message.most, this.#spareThreads);
+          const count = Math.min(message.most, Math.max(0, this.#spareThreads));
           this.#spareThreads -= count;
           lent += count;
           send({ type: "lent", count });

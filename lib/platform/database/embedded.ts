@@ -4,12 +4,8 @@ import { existsSync } from "node:fs";
 import { chown, mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
-import pg from "pg";
 import { messageOf, Problem } from "../../problem.ts";
 import { postgresPrograms, postgresUser } from "./postgres-programs.ts";
-
-/** Held for as long as an instance uses the server. It tells a server in use from one that a killed instance left. */
-const OWNER_LOCK = 0x62616c01;
 
 export interface EmbeddedPostgres {
   url: string;
@@ -38,21 +34,7 @@ export async function startEmbeddedPostgres(stateDir: string): Promise<EmbeddedP
   const port = (await readFile(join(dataDir, "postmaster.pid"), "utf8")).split("\n")[3];
   const url = `postgresql://ballast:${password}@127.0.0.1:${port}/postgres`;
 
-  const owner = new pg.Client(url);
-  // If the server goes away, the connections that do the work report it.
-  owner.on("error", () => {});
-  await owner.connect();
-  const { rows } = await owner.query<{ won: boolean }>("SELECT pg_try_advisory_lock($1) AS won", [OWNER_LOCK]);
-  if (!rows[0].won) {
-    await owner.end();
-    throw new Problem("IN_USE", `Another Ballast is using ${stateDir}. Stop it, or set BALLAST_STATE_DIR.`);
-  }
-  return {
-    url,
-    async stop() {
-      await run("pg_ctl", ["stop", "--wait", "--mode=fast"]).finally(() => owner.end());
-    },
-  };
+  return { url, stop: () => run("pg_ctl", ["stop", "--wait", "--mode=fast"]) };
 }
 
 /** Builds the data folder under another name, so that an interrupted first start leaves no half-made one. */

@@ -1,9 +1,9 @@
 import { createHash, randomUUID } from "node:crypto";
 import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
-import pg from "pg";
 import { packageFile } from "../../package-file.ts";
-import { messageOf, Problem } from "../../problem.ts";
+import { Problem } from "../../problem.ts";
+import { connectClient } from "./claim.ts";
 
 const MIGRATION_LOCK = 0x62616c02;
 
@@ -17,13 +17,7 @@ const HISTORY_TABLE = `CREATE TABLE IF NOT EXISTS _prisma_migrations (
 export async function migrate(url: string): Promise<void> {
   const folder = packageFile("prisma/migrations");
   const names = (await readdir(folder)).filter((name) => /^\d/.test(name)).sort();
-  const client = new pg.Client({ connectionString: url, connectionTimeoutMillis: 10_000 });
-  await client.connect().catch((error: unknown) => {
-    throw new Problem(
-      "UNAVAILABLE",
-      `Cannot connect to Postgres at ${client.host}:${client.port}: ${messageOf(error)}`,
-    );
-  });
+  const client = await connectClient(url);
   try {
     await client.query("SELECT pg_advisory_lock($1)", [MIGRATION_LOCK]);
     await client.query(HISTORY_TABLE);

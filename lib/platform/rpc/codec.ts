@@ -62,6 +62,7 @@ function fromMessage(type: DescMessage, schema: z.ZodType | undefined, message: 
   }
   if (isList(type)) return fields.values;
   const { search = [], ...plain } = fields as Fields & { search?: Partial<Search>[] };
+  for (const { path: [name] = [] } of search) if (type.field[name]?.fieldKind === "list") plain[name] ??= [];
   return search.reduce((whole, { path = [], values = [] }) => withPart(whole, path, { search: values }), plain);
 }
 

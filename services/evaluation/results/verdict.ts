@@ -18,12 +18,14 @@ export function verdictOf(
     .flatMap((arms) => arms.slice(0, 1))
     .map(({ dataset, task, treatment, learner }) => ({ dataset, task, treatment, learner }));
   const sentences = rankings.map((arms, task) => describeBest(spec, arms, datasetNames[spec.datasets[task].id]));
-  const { methods, imanDavenport, control, alpha } = comparison;
-  if (!methods || !imanDavenport) return { summary: sentences.join(" "), winners };
-  const differ = imanDavenport.pValue < alpha! ? "differ" : "do not differ significantly";
+  const { methods, friedman, imanDavenport, control, alpha } = comparison;
+  if (!methods || !friedman || !imanDavenport) return { summary: sentences.join(" "), winners };
+  // On a handful of datasets, Iman and Davenport's approximation rejects too readily to be trusted alone.
+  const differ = Math.max(friedman.pValue, imanDavenport.pValue) < alpha! ? "differ" : "do not differ significantly";
   const summary =
     `Over ${armsByTask.length} datasets, ${control} has the best mean rank by ${spec.metric}. ` +
-    `The ${methods.length} ranked arms ${differ} (Iman–Davenport p = ${imanDavenport.pValue.toPrecision(2)}).`;
+    `The ${methods.length} ranked arms ${differ} ` +
+    `(Friedman p = ${friedman.pValue.toPrecision(2)}, Iman–Davenport p = ${imanDavenport.pValue.toPrecision(2)}).`;
   return { summary, winners };
 }
 
@@ -45,7 +47,7 @@ function rank(spec: ExperimentSpec, arms: ArmResult[]): ArmResult[] {
 }
 
 function describeBest(spec: ExperimentSpec, ranked: ArmResult[], dataset: string): string {
-  if (ranked.length === 0) return `On ${dataset}, no arm has a ${spec.metric} from all of its trials.`;
+  if (ranked.length === 0) return `On ${dataset}, no arm has ${spec.metric} from all of its trials.`;
   const [best] = ranked;
   const figure = (arm: ArmResult): string => arm.metrics[spec.metric].mean!.toFixed(3);
   if (ranked.length === 1) return `On ${dataset}, ${armName(spec, best)} has a mean ${spec.metric} of ${figure(best)}.`;

@@ -49,6 +49,10 @@ export async function buildApp(useCases: UseCases): Promise<FastifyInstance> {
     throw new Problem("NOT_FOUND", `There is no route ${method} ${url}. See /docs.`);
   });
   app.addHook("onRequest", async (request) => refuseForeignPages(request));
+  app.addHook("onRequest", async ({ headers }) => {
+    // Many clients name JSON on every request, also on those that have no body.
+    if (!headers["transfer-encoding"] && !Number(headers["content-length"])) delete headers["content-type"];
+  });
   app.addHook("onResponse", async ({ log, method, routeOptions }, { statusCode, elapsedTime }) => {
     log[method === "GET" ? "debug" : "info"](
       { method, route: routeOptions.url, statusCode, elapsedMs: Math.round(elapsedTime) },

@@ -9,15 +9,8 @@ import { learnerOf, parametersOf } from "../../../lib/spec/methods.ts";
 import { checkAt } from "../../../lib/spec/parse.ts";
 import { resolveSpec } from "../../../lib/spec/presets.ts";
 import { candidateCount, candidates } from "../../../lib/spec/search.ts";
-import {
-  type CountedTask,
-  classesOf,
-  namedCounts,
-  quoteLabels,
-  resolveTask,
-  taskCounts,
-} from "../../../lib/spec/task.ts";
-import { type Budget, checkCandidates, featureCount, planSteps } from "./plan-steps.ts";
+import { type CountedTask, namedCounts, quoteLabels, resolveTask, taskCounts } from "../../../lib/spec/task.ts";
+import { type Budget, checkCandidates, planSteps } from "./plan-steps.ts";
 import { matchTestDataset } from "./test-dataset.ts";
 
 export interface PlannedExperiment {
@@ -64,28 +57,28 @@ export function planExperiment(
   spec.datasets.forEach((entry, index) => {
     const { task, counts } = tasks[index];
     if (!entry.test) checkAt(["split"], () => checkSplit(spec.split, tasks[index], warnOf(index)));
-    const planned = new Set<string>();
-    for (let fold = 0; fold < foldsOf(spec, entry); fold++) {
-      const { training, test } = entry.test
-        ? { training: counts, test: taskCounts(task, profiles.get(entry.test)!.classes) }
-        : foldCounts(counts, spec.split, fold);
+    const sides = entry.test
+      ? [{ training: counts, test: taskCounts(task, profiles.get(entry.test)!.classes) }]
+      : Array.from({ length: foldCount(spec.split) }, (_, fold) => foldCounts(counts, spec.split, fold));
+    for (const [fold, { training, test }] of sides.entries()) {
       folds.push({ dataset: entry.id, fold, training: namedCounts(task, training), test: namedCounts(task, test) });
-      if (planned.has(training.join())) continue;
-      planned.add(training.join());
-      const rows = { counts: training, classes: classesOf(task), features: featureCount(profiles.get(entry.id)!) };
-      spec.treatments.forEach(({ name, steps }, place) => {
-        try {
-          estimatedMemoryBytes = Math.max(
-            estimatedMemoryBytes,
-            planSteps(steps, rows, budget, ["treatments", place, "steps"]),
-          );
-        } catch (error) {
-          // The caller can mend a treatment of their own. A preset's is reported in the results, and the rest go on.
-          if (request.treatments || !(error instanceof Problem)) throw error;
-          warnOf(index)(`The treatment ${name} cannot run. ${error.message}`);
-        }
-      });
     }
+    // The fold with the smallest class goes first, so that the `k` which a refusal offers suits every fold.
+    const distinct = new Map(sides.map(({ training }) => [training.join(), training]));
+    const trainings = [...distinct.values()].sort((a, b) => Math.min(...a) - Math.min(...b));
+    spec.treatments.forEach(({ name, steps }, place) => {
+      try {
+        for (const training of trainings) {
+          const rows = { profile: profiles.get(entry.id)!, task, counts: training };
+          const bytes = planSteps(steps, rows, budget, ["treatments", place, "steps"]);
+          estimatedMemoryBytes = Math.max(estimatedMemoryBytes, bytes);
+        }
+      } catch (error) {
+        // The caller can mend a treatment of their own. A preset's is reported in the results, and the rest go on.
+        if (request.treatments || !(error instanceof Problem)) throw error;
+        warnOf(index)(`The treatment ${name} cannot run. ${error.message}`);
+      }
+    });
   });
   return { spec, tasks, plan: { spec, trials, folds, estimatedMemoryBytes, warnings: [...warnings] } };
 }

@@ -3,8 +3,8 @@ import { Problem } from "../../../lib/problem.ts";
 import { resolveLearner, stepOf } from "../../../lib/spec/methods.ts";
 import type { ResampleSpec } from "../../../lib/spec/resample.ts";
 import { candidateCount, findSearches } from "../../../lib/spec/search.ts";
-import { type CountedTask, classesOf, resolveTask, taskCounts } from "../../../lib/spec/task.ts";
-import { type Budget, checkCandidates, featureCount, planSteps } from "./plan-steps.ts";
+import { type CountedTask, resolveTask, taskCounts } from "../../../lib/spec/task.ts";
+import { type Budget, checkCandidates, planSteps } from "./plan-steps.ts";
 
 export function planResample(
   request: ResampleSpec,
@@ -21,11 +21,6 @@ export function planResample(
 
   const task = resolveTask(profile.classes, request, []);
   const counts = taskCounts(task, profile.classes);
-  planSteps(
-    steps,
-    { counts, classes: classesOf(task), features: featureCount(profile), recipeOnly: !learner },
-    budget,
-    ["steps"],
-  );
+  planSteps(steps, { profile, task, counts, recipeOnly: !learner }, budget, ["steps"]);
   return { spec: { ...request, learner: learner && resolveLearner(learner) }, task, counts };
 }

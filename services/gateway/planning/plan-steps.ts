@@ -3,10 +3,11 @@ import { type Limits, limitVariable } from "../../../lib/limits.ts";
 import { sum } from "../../../lib/ml/arrays.ts";
 import type { Classes } from "../../../lib/ml/table/table.ts";
 import { Problem } from "../../../lib/problem.ts";
-import { checkMemory, stepBytes } from "../../../lib/spec/memory.ts";
+import { checkedStepBytes, tableBytes } from "../../../lib/spec/memory.ts";
 import { parametersOf, readsFeatures, type StepSpec, stepOf } from "../../../lib/spec/methods.ts";
 import { checkAt, fieldPath } from "../../../lib/spec/parse.ts";
 import { candidateCount, candidates } from "../../../lib/spec/search.ts";
+import { classesOf, type Task } from "../../../lib/spec/task.ts";
 
 export interface Budget {
   limits: Limits;
@@ -15,15 +16,11 @@ export interface Budget {
 
 /** Training rows, as far as a request shows them. */
 export interface PlannedRows {
+  profile: Profile;
+  task: Task;
   counts: number[];
-  classes: Classes;
-  features: number;
   /** No learner is fitted on the result. */
   recipeOnly?: boolean;
-}
-
-export function featureCount({ columns }: Profile): number {
-  return columns.filter(({ role }) => role === "feature").length;
 }
 
 export function checkCandidates(count: number, { limits }: Budget, at: PropertyKey[]): void {
@@ -34,27 +31,48 @@ export function checkCandidates(count: number, { limits }: Budget, at: PropertyK
 
 /**
  * Follows class counts through the steps, for each candidate of a search, and throws what a step is bound to throw.
- * It stops at the first step whose result the data decides. Gives the memory that the largest step needs.
+ * Gives the memory that the largest step needs.
  */
 export function planSteps(steps: StepSpec[], rows: PlannedRows, budget: Budget, at: PropertyKey[]): number {
   checkCandidates(candidateCount(steps), budget, at);
-  const bytesOf = (spec: StepSpec | undefined, before: number[], after: number[]): number =>
-    stepBytes(sum(rows.counts), rows.recipeOnly && !(spec && readsFeatures(spec)) ? 0 : rows.features, before, after);
-  let peakBytes = bytesOf(undefined, [], rows.counts);
+  const features = rows.profile.columns.filter(({ role }) => role === "feature");
+  const categorical = features.filter(({ type }) => type === "categorical").length;
+  const table = { rows: sum(rows.counts), features: features.length, categorical, classes: classesOf(rows.task) };
+  const labelsAlone = { ...table, features: 0, categorical: 0 };
+  let peakBytes = tableBytes(rows.recipeOnly ? labelsAlone : table);
   for (const settled of candidates(steps)) {
-    let counts: number[] | undefined = rows.counts;
+    let known: Known = { counts: rows.counts, exact: true, mayErase: false };
     for (const [position, spec] of settled.entries()) {
       checkAt([...at, position], () => {
-        const step = stepOf(spec);
-        const parameters = parametersOf(step, spec);
-        const before = counts;
-        if (!before) return;
-        counts = step.plan(before, parameters, rows.classes);
-        const bytes = bytesOf(spec, before, counts ?? before);
-        checkMemory(spec, bytes, counts ?? before, rows.classes, budget.memoryBytes);
-        peakBytes = Math.max(peakBytes, bytes);
+        const before = known.counts;
+        known = follow(spec, known, table.classes);
+        const shape = rows.recipeOnly && !readsFeatures(spec) ? labelsAlone : table;
+        peakBytes = Math.max(peakBytes, checkedStepBytes(spec, shape, [before, known.counts], budget.memoryBytes));
       });
     }
   }
   return peakBytes;
+}
+
+/** Once the data has decided a step's result, the counts are only upper bounds. */
+interface Known {
+  counts: number[];
+  exact: boolean;
+  /** A small class may be gone by now, and then stands in no step's way. */
+  mayErase: boolean;
+}
+
+function follow(spec: StepSpec, known: Known, classes: Classes): Known {
+  const step = stepOf(spec);
+  const parameters = parametersOf(step, spec);
+  const mayErase = known.mayErase || parameters.onEmptyClass === "allow";
+  try {
+    const counts = step.plan(known.counts, parameters, classes);
+    return { counts: counts ?? known.counts, exact: known.exact && counts !== undefined, mayErase };
+  } catch (error) {
+    const { reason } = error as Problem;
+    const mayPass = reason === "NOT_APPLICABLE" || (reason === "CLASS_TOO_SMALL" && known.mayErase);
+    if (known.exact || !mayPass) throw error;
+    return { ...known, mayErase };
+  }
 }

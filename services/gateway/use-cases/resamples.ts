@@ -55,7 +55,7 @@ export class Resamples {
       throw new Problem("NOT_READY", `The resample has no rows: its status is "${row.status}".`);
     const fold = { dataset: row.datasetId, task: row.task as Task };
     const recipe = (row.spec as ResampleSpec).steps.length > 0 ? keys.recipe(id) : undefined;
-    const { file: key } = await this.#sampling.exportRows({ fold, recipe, format }, signal);
+    const { file: key } = await this.#sampling.exportRows({ resample: id, fold, recipe, format }, signal);
     // An open file outlives its scratch folder.
     const file = await this.#platform.scratch.use(async (folder) => open(await folder.fetch(key)));
     return { sizeBytes: (await file.stat()).size, stream: file.createReadStream({ highWaterMark: 2 ** 20 }) };
@@ -66,7 +66,7 @@ export class Resamples {
     await this.#find(id);
     await db.resample.deleteMany({ where: { id } });
     await changes.announceStop(db, id);
-    await store.remove(keys.recipe(id));
+    await Promise.all([store.remove(keys.recipe(id)), store.remove(keys.cache(id))]);
   }
 
   #find(id: string): Promise<Resample> {

@@ -83,7 +83,9 @@ describe("rank tests", () => {
 
   test("full agreement gives an infinite F, and full ties no difference", () => {
     const agreed = ranked(zeros(7).map(() => [3, 2, 1]));
-    expect(agreed.imanDavenport).toMatchObject({ statistic: null, pValue: 0 });
+    expect(agreed.imanDavenport).toMatchObject({ statistic: null, pValue: 1 / 6 ** 6 });
+    // Two datasets agree on two methods half of the time.
+    expect(ranked(zeros(2).map(() => [2, 1])).imanDavenport.pValue).toBe(0.5);
     expect(agreed.friedman.statistic).toBe(14);
     const tied = ranked([
       [1, 1, 1],

@@ -28,7 +28,7 @@ test.each([
 });
 
 test.each([
-  ["rus", [90, 12, 4], ratio(1, 1), "NOT_APPLICABLE", /two classes, and there are 3/],
+  ["rus", [90, 12, 4], ratio(1, 1), "INVALID_REQUEST", /two classes, and there are 3/],
   ["rus", [100, 50], ratio(90, 10), "NOT_APPLICABLE", /"b" has 50 rows to the 100 of "a"/],
   ["ros", [100, 50], ratio(90, 10), "NOT_APPLICABLE", /larger positive share/],
   ["rus", [90, 12], counted({ b: 13 }), "NOT_APPLICABLE", /"b" has 12 rows.*at most 12/],

@@ -49,7 +49,6 @@ export function adam(
   }
 }
 
-@inline
-function approach(value: v128, target: v128, rate: v128): v128 {
+/* @inline */ function approach(value: v128, target: v128, rate: v128): v128 {
   return f32x4.add(value, f32x4.mul(f32x4.sub(target, value), rate));
 }

@@ -39,7 +39,7 @@ export let spellingCount: u32 = 0;
 
 export function bindColumns(separator: u32, count: u32, modesAt: usize, shapesAt: usize, powersAt: usize): void {
   delimiter = separator;
-  twin = separator == SPACE ? TAB : separator;
+  twin = separator === SPACE ? TAB : separator;
   width = count;
   modes = modesAt;
   seenShapes = shapesAt;
@@ -62,19 +62,19 @@ export function bindOutput(at: usize, rows: u32, listAt: usize, listLength: u32,
   slotMask = slotCount - 1;
 }
 
-@inline function isPadding(byte: u32): bool {
-  return byte == SPACE || (byte == TAB && delimiter != TAB);
+/* @inline */ function isPadding(byte: u32): bool {
+  return byte === SPACE || (byte === TAB && delimiter !== TAB);
 }
 
-@inline function endsField(byte: u32): bool {
-  return byte == delimiter || byte == twin || byte == LF || byte == CR;
+/* @inline */ function endsField(byte: u32): bool {
+  return byte === delimiter || byte === twin || byte === LF || byte === CR;
 }
 
-@inline function endsLine(at: usize): bool {
-  return load<u8>(at) == LF || (load<u8>(at) == CR && load<u8>(at, 1) != LF);
+/* @inline */ function endsLine(at: usize): bool {
+  return load<u8>(at) === LF || (load<u8>(at) === CR && load<u8>(at, 1) !== LF);
 }
 
-@inline function pastPadding(from: usize): usize {
+/* @inline */ function pastPadding(from: usize): usize {
   let at = from;
   while (isPadding(load<u8>(at))) at++;
   return at;
@@ -82,7 +82,7 @@ export function bindOutput(at: usize, rows: u32, listAt: usize, listLength: u32,
 
 function startsField(quoteAt: usize): bool {
   let at = quoteAt - 1;
-  while (delimiter != SPACE && isPadding(load<u8>(at))) at--;
+  while (delimiter !== SPACE && isPadding(load<u8>(at))) at--;
   return endsField(load<u8>(at));
 }
 
@@ -99,9 +99,9 @@ export function cut(from: usize, to: usize): usize {
     for (let found = i8x16.bitmask(v128.or(breaks, i8x16.eq(bytes, i8x16.splat(<i8>QUOTE)))); found; found &= found - 1) {
       const at = base + ctz(found);
       if (at >= to) break;
-      if (load<u8>(at) == QUOTE) {
+      if (load<u8>(at) === QUOTE) {
         if (isQuoted) closedAt = at;
-        isQuoted = !isQuoted && (closedAt == at - 1 || startsField(at));
+        isQuoted = !isQuoted && (closedAt === at - 1 || startsField(at));
       } else if (endsLine(at)) {
         lines++;
         if (isQuoted) continue;
@@ -117,17 +117,17 @@ export function cut(from: usize, to: usize): usize {
 function pastBlanks(from: usize): usize {
   for (let at = from; ; at++) {
     at = pastPadding(at);
-    if (load<u16>(at) == QUOTE * 257) at = pastPadding(at + 2);
+    if (load<u16>(at) === QUOTE * 257) at = pastPadding(at + 2);
     const byte = <u32>load<u8>(at);
-    if (byte != delimiter) return endsField(byte) ? at : 0;
+    if (byte !== delimiter) return endsField(byte) ? at : 0;
   }
   return 0;
 }
 
 function fieldEnd(from: usize): usize {
   let at = pastPadding(from);
-  while (load<u8>(at) == QUOTE) {
-    for (at++; load<u8>(at) != QUOTE; at++) if (endsLine(at)) lineCount++;
+  while (load<u8>(at) === QUOTE) {
+    for (at++; load<u8>(at) !== QUOTE; at++) if (endsLine(at)) lineCount++;
     at++;
   }
   while (!endsField(load<u8>(at))) at++;
@@ -145,7 +145,7 @@ function intern(from: usize, column: u32, line: u32, cell: usize): usize {
   }
   for (let slot = <u32>(((hash ^ (hash >> 32)) * 0x9e3779b97f4a7c15) >> 40); ; slot++) {
     const slotAt = slots + ((slot & slotMask) << 2);
-    const isNew = load<u32>(slotAt) == 0;
+    const isNew = load<u32>(slotAt) === 0;
     if (isNew) store<u32>(slotAt, ++spellingCount);
     const index = load<u32>(slotAt) - 1;
     const entry = spellings + index * SPELLING_BYTES;
@@ -157,8 +157,8 @@ function intern(from: usize, column: u32, line: u32, cell: usize): usize {
       store<u32>(entry, 0, 16);
     } else {
       const start = load<u32>(entry);
-      if (load<u32>(entry, 8) != column || load<u32>(entry, 4) - start != length) continue;
-      if (memory.compare(start, from, length) != 0) continue;
+      if (load<u32>(entry, 8) !== column || load<u32>(entry, 4) - start !== length) continue;
+      if (memory.compare(start, from, length) !== 0) continue;
     }
     store<u32>(entry, load<u32>(entry, 16) + 1, 16);
     store<u64>(cell, 0x7ff8000000000000 | <u64>index);
@@ -170,19 +170,19 @@ function intern(from: usize, column: u32, line: u32, cell: usize): usize {
 /** Reads a value with spaces or quotes around it, or a time. Returns the field's end, or 0. */
 function readWrapped(from: usize, mode: u32): usize {
   let at = pastPadding(from);
-  const isQuoted = load<u8>(at) == QUOTE;
+  const isQuoted = load<u8>(at) === QUOTE;
   if (isQuoted) at++;
   // Outside quotes, the delimiter is no decimal mark, and joins no date to a time.
-  if (mode == TIME) at = readTime(at, isQuoted || delimiter != SPACE);
-  else at = readNumber(at, mode == delimiter && !isQuoted ? 256 : mode);
-  if (at == 0 || (isQuoted && load<u8>(at++) != QUOTE)) return 0;
-  if (delimiter != SPACE) at = pastPadding(at);
+  if (mode === TIME) at = readTime(at, isQuoted || delimiter !== SPACE);
+  else at = readNumber(at, mode === delimiter && !isQuoted ? 256 : mode);
+  if (at === 0 || (isQuoted && load<u8>(at++) !== QUOTE)) return 0;
+  if (delimiter !== SPACE) at = pastPadding(at);
   return endsField(load<u8>(at)) ? at : 0;
 }
 
 /** Whether JavaScript can do without the value just read: it has seen its shape in the column, and it is no gap. */
-@inline function isRoutine(column: u32): bool {
-  for (let at = gaps; at < gapsEnd; at += 8) if (load<f64>(at) == value) return false;
+/* @inline */ function isRoutine(column: u32): bool {
+  for (let at = gaps; at < gapsEnd; at += 8) if (load<f64>(at) === value) return false;
   const at = seenShapes + column * SHAPES_BYTES + (shape >> 3);
   const bit = 1 << (shape & 7);
   if (load<u8>(at) & bit) return true;
@@ -191,25 +191,25 @@ function readWrapped(from: usize, mode: u32): usize {
 }
 
 /** Returns where the record's line break is, or 0 if it has too few or too many fields. */
-@inline function splitRecord(from: usize, firstCell: usize): usize {
+/* @inline */ function splitRecord(from: usize, firstCell: usize): usize {
   const line = lineCount;
   const separator = delimiter;
   const columnBytes = mostRows << 3;
   let at = from;
   let cell = firstCell;
   for (let column: u32 = 0; ; cell += columnBytes) {
-    if (separator == SPACE) {
+    if (separator === SPACE) {
       at = pastPadding(at);
       if (endsField(load<u8>(at))) return 0;
     }
     const mode = <u32>load<u8>(modes + column);
     let end: usize = 0;
-    if (mode > TIME && mode != separator) end = readNumber(at, mode);
-    if (end == 0 || !endsField(load<u8>(end))) end = mode == TEXT ? 0 : readWrapped(at, mode);
-    if (end != 0 && isRoutine(column)) store<f64>(cell, value);
+    if (mode > TIME && mode !== separator) end = readNumber(at, mode);
+    if (end === 0 || !endsField(load<u8>(end))) end = mode === TEXT ? 0 : readWrapped(at, mode);
+    if (end !== 0 && isRoutine(column)) store<f64>(cell, value);
     else end = intern(at, column, line, cell);
-    if (++column == width) return pastBlanks(end);
-    if (<u32>load<u8>(end) != separator && <u32>load<u8>(end) != twin) return 0;
+    if (++column === width) return pastBlanks(end);
+    if (<u32>load<u8>(end) !== separator && <u32>load<u8>(end) !== twin) return 0;
     at = end + 1;
   }
   return 0;
@@ -222,8 +222,8 @@ export function split(from: usize, to: usize): usize {
   let at = from;
   while (at < to && rowCount < mostRows && spellingCount + width <= mostSpellings) {
     let end = pastBlanks(at);
-    if (end == 0) end = splitRecord(at, cells + (rowCount++ << 3));
-    if (end == 0) return 0;
+    if (end === 0) end = splitRecord(at, cells + (rowCount++ << 3));
+    if (end === 0) return 0;
     at = end + (endsLine(end) ? 1 : 2);
     lineCount++;
   }

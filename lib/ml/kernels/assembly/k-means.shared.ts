@@ -32,19 +32,19 @@ export function bind(
   panels = panelsAt;
 }
 
-@inline function cell(array: usize, index: i32): usize {
+/* @inline */ function cell(array: usize, index: i32): usize {
   return array + (<usize>index << 2);
 }
 
-@inline function rowOf(matrix: usize, index: i32): usize {
+/* @inline */ function rowOf(matrix: usize, index: i32): usize {
   return matrix + <usize>index * rowBytes;
 }
 
-@inline function panelOf(centre: i32): usize {
+/* @inline */ function panelOf(centre: i32): usize {
   return panels + <usize>(centre / PANEL) * (PANEL_HEAD_BYTES + rowBytes * PANEL);
 }
 
-@inline function total(lanes: v128): f32 {
+/* @inline */ function total(lanes: v128): f32 {
   return f32x4.extract_lane(lanes, 0) + f32x4.extract_lane(lanes, 1) + f32x4.extract_lane(lanes, 2) + f32x4.extract_lane(lanes, 3);
 }
 
@@ -79,25 +79,25 @@ export function pack(from: i32, to: i32, bySize: bool): void {
     for (let at: usize = 0; at < rowBytes; at += 4) store<f32>(lane + at * PANEL, -2 * load<f32>(row + at), PANEL_HEAD_BYTES);
   }
   // The rest of the last panel is out of every point's reach.
-  for (let centre = to; centre % PANEL != 0; centre++) store<f32>(cell(panelOf(centre), centre % PANEL), NaN);
+  for (let centre = to; centre % PANEL !== 0; centre++) store<f32>(cell(panelOf(centre), centre % PANEL), NaN);
 }
 
 /** Notes the best of four centres that undercuts the point's bound, which is kept in `distances`. */
-@inline function undercut(point: i32, firstCentre: i32, costs: v128): void {
+/* @inline */ function undercut(point: i32, firstCentre: i32, costs: v128): void {
   let lanes = i32x4.bitmask(f32x4.lt(costs, v128.load32_splat(cell(distances, point))));
-  for (; lanes != 0; lanes &= lanes - 1) {
+  for (; lanes !== 0; lanes &= lanes - 1) {
     const lane = ctz(lanes);
-    const cost = lane == 0 ? f32x4.extract_lane(costs, 0)
-      : lane == 1 ? f32x4.extract_lane(costs, 1)
-      : lane == 2 ? f32x4.extract_lane(costs, 2)
+    const cost = lane === 0 ? f32x4.extract_lane(costs, 0)
+      : lane === 1 ? f32x4.extract_lane(costs, 1)
+      : lane === 2 ? f32x4.extract_lane(costs, 2)
       : f32x4.extract_lane(costs, 3);
-    if (cost >= load<f32>(cell(distances, point)) || firstCentre + lane == load<i32>(cell(clusters, point))) continue;
+    if (cost >= load<f32>(cell(distances, point)) || firstCentre + lane === load<i32>(cell(clusters, point))) continue;
     store<f32>(cell(distances, point), cost);
     store<i32>(cell(rivals, point), firstCentre + lane);
   }
 }
 
-@inline function offer(point: i32, norm: f32, panel: usize, firstCentre: i32, low: v128, high: v128): void {
+/* @inline */ function offer(point: i32, norm: f32, panel: usize, firstCentre: i32, low: v128, high: v128): void {
   const norms = f32x4.splat(norm);
   undercut(point, firstCentre, f32x4.mul(f32x4.add(low, norms), v128.load(panel)));
   undercut(point, firstCentre + 4, f32x4.mul(f32x4.add(high, norms), v128.load(panel, 16)));
@@ -150,19 +150,19 @@ export function findRivals(point: i32, fromCentre: i32, toCentre: i32): void {
 /** Gives points [from, to) to any of centres [fromCentre, toCentre) that is nearer than their own, or than none. */
 export function assign(from: i32, to: i32, fromCentre: i32, toCentre: i32): void {
   for (let point = from; point < to; point++) {
-    if (point % 4 == 0) findRivals(point, fromCentre, toCentre);
+    if (point % 4 === 0) findRivals(point, fromCentre, toCentre);
     const rival = load<i32>(cell(rivals, point));
-    if (rival == NONE) continue;
+    if (rival === NONE) continue;
     const own = load<i32>(cell(clusters, point));
     const toRival = squaredDistance(point, rival);
-    const toOwn = own == NONE ? <f32>Infinity : squaredDistance(point, own);
+    const toOwn = own === NONE ? <f32>Infinity : squaredDistance(point, own);
     if (toRival < toOwn) store<i32>(cell(clusters, point), rival);
     store<f32>(cell(distances, point), min(toRival, toOwn));
   }
 }
 
 /** What the sum of squares would lose if the point left its cluster, whose last point never leaves. */
-@inline function savingOfLeaving(cluster: i32, distance: f32): f32 {
+/* @inline */ function savingOfLeaving(cluster: i32, distance: f32): f32 {
   const size = <f32>load<i32>(cell(sizes, cluster));
   return size > 1 ? (distance * size) / (size - 1) : -Infinity;
 }
@@ -202,7 +202,7 @@ export function move(from: i32, to: i32): f64 {
   let gained: f64 = 0;
   for (let point = from; point < to; point++) {
     const rival = load<i32>(cell(rivals, point));
-    if (rival == NONE) continue;
+    if (rival === NONE) continue;
     const own = load<i32>(cell(clusters, point));
     const size = <f32>load<i32>(cell(sizes, rival));
     const gain = savingOfLeaving(own, squaredDistance(point, own)) - (squaredDistance(point, rival) * size) / (size + 1);

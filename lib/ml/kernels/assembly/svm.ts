@@ -14,7 +14,7 @@ export function bind(paddedCount: i32, gradientAt: usize, canRiseAt: usize, canF
   canFall = canFallAt;
 }
 
-@inline function greatest(lanes: v128): f32 {
+/* @inline */ function greatest(lanes: v128): f32 {
   return max(
     max(f32x4.extract_lane(lanes, 0), f32x4.extract_lane(lanes, 1)),
     max(f32x4.extract_lane(lanes, 2), f32x4.extract_lane(lanes, 3)),
@@ -22,7 +22,7 @@ export function bind(paddedCount: i32, gradientAt: usize, canRiseAt: usize, canF
 }
 
 /** The first of the four points at byte `at` of an array whose lane holds `value`. */
-@inline function pointWith(lanes: v128, value: f32, at: usize): i32 {
+/* @inline */ function pointWith(lanes: v128, value: f32, at: usize): i32 {
   return <i32>(at >> 2) + ctz(i32x4.bitmask(f32x4.eq(lanes, f32x4.splat(value))));
 }
 

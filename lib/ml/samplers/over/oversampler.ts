@@ -36,13 +36,14 @@ interface Oversampler<Parameters extends z.ZodObject> extends Omit<Step<Paramete
 export function defineOversampler<Parameters extends z.ZodObject & z.ZodType<Settings>>(
   oversampler: Oversampler<Parameters>,
 ): Step<Parameters> {
-  const { kind, summary, version, parameters, labelsOnly } = oversampler;
+  const { kind, summary, version, parameters, labelsOnly, storesNumbers } = oversampler;
   return defineStep({
     kind,
     summary,
     version,
     parameters,
     labelsOnly,
+    storesNumbers,
     plan: (counts, settings, classes) => fit(kind, settings, counts, classes, NO_LEEWAY).after,
     async apply(rows, settings, context) {
       const counts = classCounts(rows);

@@ -26,6 +26,7 @@ export const ros = defineOversampler({
     target,
   }),
   labelsOnly: ({ shrinkage }) => shrinkage === 0,
+  storesNumbers: true,
   async grow(rows, shortfalls, { shrinkage }, { threads }) {
     const drawn = shortfalls.map(({ members, wanted, random }) => drawWithReplacement(members, wanted, random));
     const columns = columnsOfType(rows, "numeric");

@@ -1,7 +1,8 @@
 import { Problem } from "../problem.ts";
 import { isArrayFile } from "./arrays/detect.ts";
+import { quote } from "./job.ts";
 import type { DatasetOptions } from "./options.ts";
-import { readLines, readText, textFile } from "./text/lines.ts";
+import { LINE_END, readLines, readText, textFile } from "./text/lines.ts";
 import { readHead, type Unpacked } from "./unpack.ts";
 
 export type Format = NonNullable<DatasetOptions["format"]> | "arrays";
@@ -23,20 +24,45 @@ const otherFormats: [offset: number, signature: string, what: string][] = [
   [0, "\0\0\x08", "an IDX array. Save it as .npy"],
 ];
 
-const LIBSVM_PAIR = /^\S+[ \t]+(?:qid:\d+[ \t]+)?\d+:[^\s:,;]+(?:[ \t]+\d+:|[ \t]*(?:#|$))/;
+const LIBSVM_LABEL = /^[+-]?[\d.]+(e[+-]?\d+)?(,[\d.]+)*$/i;
+const LIBSVM_PAIR = /^(qid|\d+):[^:,;]+$/;
+const CLOCK = /^([01]?\d|2[0-4]):[0-5]\d$/;
+const START_CHARS = 2 ** 15;
 
-async function textFormat({ path, name }: Unpacked, { encoding, delimiter }: DatasetOptions): Promise<Format> {
+/** Whether at least half of the lines are a label and pairs, and the pairs are no columns of clock times. */
+function isLibsvm(lines: string[]): boolean {
+  const rows = lines
+    .map((line) => line.split("#", 1)[0].trim().split(/\s+/))
+    .filter(([label, ...pairs]) => LIBSVM_LABEL.test(label) && pairs.every((pair) => LIBSVM_PAIR.test(pair)))
+    .map((fields) => fields.slice(1));
+  if (rows.length < lines.length / 2 || rows.every((pairs) => pairs.length === 0)) return false;
+  const mayBeClocks = rows.every((pairs) => pairs.length === rows[0].length && pairs.every((pair) => CLOCK.test(pair)));
+  if (!mayBeClocks || rows.every(([pair]) => /^[01]:/.test(pair))) return true;
+  if (lines.at(-1)!.includes("\t") || rows.length < lines.length) return false;
+  const detail = `${quote(lines[0])} may hold clock times or LIBSVM pairs. Set \`format\` to "csv" or "libsvm".`;
+  throw new Problem("AMBIGUOUS_FILE", detail, "options.format");
+}
+
+/** The name counts only where the content leaves room for it, so that a damaged file gets its own format's message. */
+async function textFormat({ path, name }: Unpacked, options: DatasetOptions): Promise<Format> {
   let start = "";
-  for await (const text of readText(textFile(path, encoding))) if ((start += text).length > 2 ** 15) break;
-  const lines = start.split(/[\r\n]+/).map((line) => line.trim());
-  const content = lines.filter((line) => line !== "" && !/^(%|#|```|\/\/)/.test(line)).slice(0, 50);
-  if (/^@(relation|attribute)\s/i.test(content[0] ?? "") || /\.arff$/i.test(name)) return "arff";
-  if (/^(\{\s*("|}|$)|\[\s*([{\][]|$))/.test(content[0] ?? "") || /\.(json|jsonl|ndjson)$/i.test(name)) return "json";
-  if (/^<(\?xml|!doctype|html)/i.test(content[0] ?? "")) {
+  for await (const text of readText(textFile(path, options.encoding))) if ((start += text).length > START_CHARS) break;
+  const lines = start.split(LINE_END).map((line) => line.trim());
+  // The last field may be cut short.
+  if (start.length > START_CHARS) lines.push(lines.pop()!.replace(/\s[\d:]*$/, ""));
+  const content = lines
+    .slice(options.skipRows)
+    .filter((line) => line !== "" && !/^(%|#|```|\/\/)/.test(line))
+    .slice(0, 50);
+  const [first = ""] = content;
+  if (/^@(relation|attribute)\s/i.test(first)) return "arff";
+  if (/\.arff$/i.test(name) && (first === "" || lines.some((line) => line.startsWith("@")))) return "arff";
+  if (/^(\{\s*("|}|$)|\[\s*([{\][]|$))/.test(first)) return "json";
+  if (/\.(json|jsonl|ndjson)$/i.test(name) && lines.some((line) => /^[{[]/.test(line))) return "json";
+  if (/^<(\?xml|!doctype|html)/i.test(first)) {
     throw new Problem("UNSUPPORTED_FORMAT", "The file is a web page or XML, not a table. Check what was downloaded.");
   }
-  const isLibsvm = (line: string): boolean => /^[+-]?[\d.]+(,[\d.]+)*\s/.test(line) && LIBSVM_PAIR.test(line);
-  return delimiter === undefined && content.some(isLibsvm) ? "libsvm" : "csv";
+  return options.delimiter === undefined && isLibsvm(content) ? "libsvm" : "csv";
 }
 
 /** Throws if no reader would take a file that starts as this one does. */

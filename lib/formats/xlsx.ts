@@ -3,6 +3,7 @@ import { findLayout, isBlankRow, tableRows } from "./cells/layout.ts";
 import { type Cell, type CellSource, isBlank, type Row } from "./cells/source.ts";
 import { type Job, quote, quoteSome } from "./job.ts";
 import type { Unpacked } from "./unpack.ts";
+import { unsavedFormulas } from "./xlsx-formulas.ts";
 
 interface Sheet {
   name: string;
@@ -46,7 +47,8 @@ function chooseSheet(sheets: Sheet[], { options: { sheet: wanted } }: Job): Shee
 
 export async function readWorkbook(file: Unpacked, job: Job): Promise<CellSource> {
   const { skipRows: above = 0, skipFooter } = job.options;
-  const sheet = chooseSheet(await readSheets(file), job);
+  const sheets = await readSheets(file);
+  const sheet = chooseSheet(sheets, job);
   const below = sheet.rows.filter(({ line }) => line > above);
   const firstFilled = ({ cells }: Row): number => cells.findIndex((cell) => !isBlank(cell));
   // Empty columns to the left of the table are a margin, in which only a title may stand.
@@ -55,6 +57,17 @@ export async function readWorkbook(file: Unpacked, job: Job): Promise<CellSource
   const rows = below.map((row) => ({ line: row.line, cells: row.cells.slice(Math.min(margin, firstFilled(row))) }));
   const layout = findLayout(skipFooter ? rows.slice(0, -skipFooter) : rows, "row", job);
   const { names, header, skipRows } = layout;
+  const footerLine = skipFooter ? rows.at(-skipFooter)!.line : Infinity;
+  const unsaved = (await unsavedFormulas(file.path, sheets.indexOf(sheet))).find(({ line, column }) => {
+    const name = names[column - margin];
+    return line >= layout.firstLine && line < footerLine && name !== undefined && !job.options.ignore?.includes(name);
+  });
+  if (unsaved) {
+    const detail =
+      `Cell ${unsaved.reference} holds a formula with no saved result. Open the workbook in a spreadsheet program ` +
+      `and save it, or name the column ${quote(names[unsaved.column - margin])} in \`ignore\`.`;
+    throw new Problem("UNUSABLE_DATA", detail, "options.ignore");
+  }
   return {
     names,
     lineWord: "row",

@@ -101,6 +101,7 @@ export const zipOf = (files: Record<string, string | Uint8Array>) =>
 function cellXml(value, reference: string) {
   if (value === null) return "";
   if (value instanceof Date) return `<c r="${reference}" s="1"><v>${value.getTime() / 86_400_000 + 25_569}</v></c>`;
+  if (value.formula) return `<c r="${reference}"><f>${value.formula}</f><v>${value.saved ?? ""}</v></c>`;
   if (typeof value === "string") return `<c r="${reference}" t="inlineStr"><is><t>${value}</t></is></c>`;
   return `<c r="${reference}"${typeof value === "boolean" ? ' t="b"' : ""}><v>${Number(value)}</v></c>`;
 }

@@ -13,7 +13,7 @@ import { type PlannedGroup, type ReadColumn, writePlanned } from "../cells/write
 import type { DatasetOptions } from "../options.ts";
 import type { GroupFile } from "../stored/row-groups.ts";
 import type { Labels } from "../table/labels.ts";
-import { splitAlone, tidy } from "../text/fields.ts";
+import { splitAlone, swallowedWidth, tidy } from "../text/fields.ts";
 import { type Block, type Cursor, stop, takeBlock } from "./cursor.ts";
 import { BlockSplitter, SPELLING_WORDS, type SplitRows } from "./splitter.ts";
 
@@ -111,12 +111,18 @@ class BlockReader {
   }
 
   #textsOf({ spellings }: SplitRows): string[] | undefined {
+    const { delimiter, plans } = this.#pass;
     const texts: string[] = [];
     for (let at = 0; at < spellings.length; at += SPELLING_WORDS) {
       const field = this.splitter.field(spellings[at], spellings[at + 1]);
       // Lines that are split at spaces are trimmed first, of any kind of space.
-      if (this.#pass.delimiter === " " && /[^\S ]/.test(field)) return undefined;
-      const text = field.includes('"') ? splitAlone(field, this.#pass.delimiter)?.cells[0] : tidy(field);
+      if (delimiter === " " && /[^\S ]/.test(field)) return undefined;
+      const isQuoted = field.includes('"');
+      if (isQuoted && /[\r\n]/.test(field)) {
+        const value = field.slice(field.indexOf('"') + 1, field.lastIndexOf('"'));
+        if (swallowedWidth(value, spellings[at + 2], delimiter) >= plans.length) return undefined;
+      }
+      const text = isQuoted ? splitAlone(field, delimiter)?.cells[0] : tidy(field);
       if (typeof text !== "string") return undefined;
       texts.push(text);
     }

@@ -1,7 +1,7 @@
 import { loadKernel } from "../../ml/kernels/load.ts";
 import { returnMemory, roundUp, takeMemory } from "../../ml/kernels/memory.ts";
 import { readDate } from "../cells/dates.ts";
-import { toNumber } from "../cells/numbers.ts";
+import { readNumber } from "../cells/numbers.ts";
 import type { ColumnPlan } from "../cells/plan.ts";
 import { groupRows } from "../stored/row-groups.ts";
 
@@ -81,7 +81,7 @@ export class BlockSplitter {
   /** `missing` are the caller's marks for missing, which may look like values. */
   constructor(delimiter: string, plans: ColumnPlan[], blockBytes: number, missing: string[]) {
     const gaps = missing
-      .flatMap((text) => [toNumber(text, "."), toNumber(text, ","), readDate(text)?.ymd ?? NaN])
+      .flatMap((text) => [readNumber(text)?.["."] ?? NaN, readNumber(text)?.[","] ?? NaN, readDate(text)?.ymd ?? NaN])
       .filter(Number.isFinite);
     this.#width = plans.length;
     const { at, rows, slotCount, sizeBytes } = (this.#layout = layOut(plans.length, blockBytes, gaps.length));

@@ -8,10 +8,32 @@ export const DAY_MS = 86_400_000;
 
 const MONTHS = "january february march april may june july august september october november december".split(" ");
 const WEEKDAY = /^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? /i;
-const CLOCK = /(?:T|,? +)(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))? ?([ap]m)? ?(?:Z|UTC|GMT)?(?:([+-]\d\d):?(\d\d)?)?$/i;
+const CLOCK =
+  /(?:T|,? +|(?<=[a-z]\d{4}):)(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))? ?([ap]m)? ?(?:Z|UTC|GMT)?(?:([+-]\d\d):?(\d\d)?)?$/i;
 const DIGITS = /^(\d{1,4})([-/.]) ?(\d\d?)\2 ?(\d{1,4})$/;
 const DAY_FIRST = /^(\d\d?)(?:st|nd|rd|th|\.)?[-/ ]?([a-z]{3,9})[.,]?[-/ ]?(\d\d|\d{4})$/i;
 const MONTH_FIRST = /^([a-z]{3,9})\.?[-/ ](\d\d?)(?:st|nd|rd|th)?,?[-/ ](\d\d|\d{4})$/i;
+/** As C's ctime and Unix's date print it: Jan 31 10:00:00 2024. */
+const YEAR_LAST = /\b([a-z]{3}) +(\d\d?) (\d\d:\d\d:\d\d(?: \S+)?) (\d{4})$/i;
+const ZONE_NAME = /(?<=:\d\d(?:\.\d+)?(?: ?[AP]M)?) [A-Z]{2,4}[TK]$/;
+/** Names that stand for several offsets, such as CST, IST and BST, are left out. */
+const ZONES: Record<string, string> = {
+  GMT: "+00",
+  WET: "+00",
+  WEST: "+01",
+  CET: "+01",
+  CEST: "+02",
+  EET: "+02",
+  EEST: "+03",
+  JST: "+09",
+  EDT: "-04",
+  EST: "-05",
+  CDT: "-05",
+  MDT: "-06",
+  MST: "-07",
+  PDT: "-07",
+  PST: "-08",
+};
 
 /** A year of two digits lies between 1969 and 2068, as in POSIX. */
 export function dayMs(yearDigits: string, month: number, day: number): number {
@@ -50,9 +72,20 @@ function readDay(text: string): DateReadings | undefined {
   return year ? inAnyOrder(dayMs(year, monthNumber(month), +day)) : undefined;
 }
 
+/** Puts the year before the clock, and an offset in place of a time zone's name. */
+function withOffset(text: string, offsetOf: (name: string) => string): string {
+  return text.replace(YEAR_LAST, "$1 $2 $4 $3").replace(ZONE_NAME, (name) => ` ${offsetOf(name.trim())}`);
+}
+
+/** Whether the text would be a date, but for the name of its time zone. */
+export function hasUnknownZone(text: string): boolean {
+  return !readDate(text) && readDate(withOffset(text, () => "UTC")) !== undefined;
+}
+
 /** Reads 2024-01-31, 31/01/2024, 1/31/24, 31.01.2024, 31 Jan 2024 and Jan 31, 2024, each with or without a time. */
-export function readDate(text: string): DateReadings | undefined {
-  if (text.length < 6 || text.length > 60 || !/\d\d/.test(text)) return undefined;
+export function readDate(written: string): DateReadings | undefined {
+  if (written.length < 6 || written.length > 60 || !/\d\d/.test(written)) return undefined;
+  const text = written.includes(" ") ? withOffset(written, (name) => ZONES[name] ?? name) : written;
   const clock = CLOCK.exec(text);
   const day = readDay(text.slice(0, clock?.index).replace(WEEKDAY, ""));
   if (!day) return undefined;

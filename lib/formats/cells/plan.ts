@@ -3,7 +3,7 @@ import { type Job, quote, quoteSome } from "../job.ts";
 import type { DatasetOptions } from "../options.ts";
 import type { Column, Reading } from "../profile.ts";
 import type { Roles } from "../table/roles.ts";
-import { type DateOrder, dateOrders, readDate } from "./dates.ts";
+import { type DateOrder, dateOrders, hasUnknownZone, readDate } from "./dates.ts";
 import { missingValues } from "./missing.ts";
 import { type DecimalMark, toNumber } from "./numbers.ts";
 import { type Cell, type CellSource, cellText } from "./source.ts";
@@ -24,6 +24,9 @@ export interface ColumnPlan {
 /** A time is in milliseconds since 1970, and NaN stands for a cell that does not fit. */
 export type CellReader = (cell: Cell) => number | string | null;
 
+/** How pandas, R and spreadsheets spell what the typed formats give as `true` and `false`. */
+export const BOOLEANS = new Map(["True", "TRUE", "False", "FALSE"].map((text) => [text, text.toLowerCase()]));
+
 /** Up to this share of words among numbers or dates are mistakes. More make the column one of categories. */
 const STRAY_SHARE = 0.1;
 
@@ -37,6 +40,12 @@ interface Subject {
 /** Throws where numbers or dates are mixed with a few cells that are neither. */
 function typeOf({ name, survey, show }: Subject, mustBeNumeric: boolean): Column["type"] {
   const { number, date, word } = survey.counts;
+  if (survey.first.word && hasUnknownZone(survey.first.word.text)) {
+    const detail =
+      `Column ${quote(name)} has ${show(survey.first.word)}, whose time zone is unknown or has several meanings. ` +
+      "Write an offset such as +05:30, or name the column in `categorical` or `ignore`.";
+    throw new Problem("AMBIGUOUS_FILE", detail, "options.ignore");
+  }
   const isTime = date > number && !mustBeNumeric;
   const [fitting, others] = isTime ? [date, number + word] : [number, date + word];
   if (others === 0) return isTime ? "time" : "numeric";
@@ -53,13 +62,15 @@ function typeOf({ name, survey, show }: Subject, mustBeNumeric: boolean): Column
 
 /** `usual` is the mark that the rest of the file suggests. */
 function decimalOf({ name, survey, show }: Subject, usual: DecimalMark | undefined, job: Job): DecimalMark {
-  const { against, ambiguousNumber, units } = survey;
+  const { against, ambiguousNumber, units, notPercent } = survey;
   const given = job.options.decimal;
   const refuse = (what: string): never => {
     throw new Problem("AMBIGUOUS_FILE", `Column ${quote(name)} ${what}`, "options.decimal");
   };
-  if (units.size > 1) {
-    const detail = `Column ${quote(name)} mixes units: ${[...units.values()].slice(0, 2).map(show).join(" and ")}.`;
+  // Beside 12%, a bare 0.12 may be the same share or a hundredth of it.
+  const kinds = [...units.values(), ...(units.has("%") && notPercent ? [notPercent] : [])];
+  if (kinds.length > 1) {
+    const detail = `Column ${quote(name)} mixes units: ${kinds.slice(0, 2).map(show).join(" and ")}.`;
     throw new Problem("AMBIGUOUS_FILE", `${detail} Convert them, or name the column in \`ignore\`.`, "options.ignore");
   }
   if (against["."] && against[","]) {
@@ -85,8 +96,8 @@ function dateOrdersOf({ name, survey, show }: Subject, usual: DateOrder | undefi
   if (possible.length === 0) refuse(`mixes orders of day and month: ${show(against.mdy!)} and ${show(against.dmy!)}.`);
   if (given) return [given];
   if (possible.length === 1 || !ambiguousDate) return possible;
-  // No country puts the month first in 01.02.2024.
-  const likely = /^\d+\.\d+\.\d{4}/.test(ambiguousDate.text) ? "dmy" : usual;
+  // No country puts the month first in 01.02.2024, so only the file's other dates can.
+  const likely = usual ?? (/^\d+\.\d+\.\d{4}/.test(ambiguousDate.text) ? "dmy" : undefined);
   if (likely && possible.includes(likely)) return [likely];
   const choices = possible.map(quote).join(" or ");
   return refuse(`has ${show(ambiguousDate)}, which can be read as several dates. Set \`dateOrder\` to ${choices}.`);
@@ -114,16 +125,20 @@ export function readersOf(plans: ColumnPlan[], options: DatasetOptions, verbatim
   const { inText, inNumbers } = missingValues(options, verbatim);
   const readText: CellReader = (cell) => {
     const text = cellText(cell);
-    return inText.has(text) ? null : text;
+    return inText.has(text) ? null : (BOOLEANS.get(text) ?? text);
   };
   return plans.map(({ type, decimal = ".", unit, readOrder = "ymd" }) => {
     if (type === "categorical") return readText;
+    const gaps = (type === "numeric" ? (options.missing ?? []) : [])
+      .map((text) => [decimal, "." as const].map((mark) => toNumber(text.trim(), mark, unit)).find(Number.isFinite))
+      .filter((value) => value !== undefined);
+    const unlessGap = (value: number): number | null => (gaps.includes(value) ? null : value);
     return (cell) => {
       if (typeof cell !== "string") {
-        return cell === null || (options.missing && inNumbers.has(cellText(cell))) ? null : Number(cell);
+        return cell === null || (options.missing && inNumbers.has(cellText(cell))) ? null : unlessGap(Number(cell));
       }
       if (inNumbers.has(cell)) return null;
-      return type === "time" ? (readDate(cell)?.[readOrder] ?? NaN) : toNumber(cell, decimal, unit);
+      return type === "time" ? (readDate(cell)?.[readOrder] ?? NaN) : unlessGap(toNumber(cell, decimal, unit));
     };
   });
 }

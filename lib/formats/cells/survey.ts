@@ -12,6 +12,7 @@ export interface Example {
 /** Enough to tell a few stray words from a column of words. */
 export const DISTINCT_WORDS_KEPT = 4;
 const COMMA_NUMBER = /^-?\d+,\d+$/;
+const ZERO_OR_PERCENT = /^[+-]?0([.,]0*)?$|%/;
 
 const earlier = (a?: Example, b?: Example): Example | undefined => (a && b && b.line < a.line ? b : (a ?? b));
 
@@ -31,6 +32,8 @@ export class Survey {
   /** Digits that a number would not keep: a leading zero, or too many. */
   code?: Example;
   readonly units = new Map<string, Example>();
+  /** A number other than 0 that has no percent sign. */
+  notPercent?: Example;
   /** For each way to read the column, a cell that rules it out. */
   readonly against: Partial<Record<DecimalMark | DateOrder, Example>> = {};
   /** Cells that can be read in more ways than one. */
@@ -61,7 +64,8 @@ export class Survey {
     }
     for (const way of [".", ",", ...dateOrders] as const)
       this.against[way] = earlier(this.against[way], other.against[way]);
-    for (const key of ["code", "ambiguousNumber", "ambiguousDate"] as const) this[key] = earlier(this[key], other[key]);
+    for (const key of ["code", "notPercent", "ambiguousNumber", "ambiguousDate"] as const)
+      this[key] = earlier(this[key], other[key]);
     for (const word of other.someWords) this.someWords.add(word);
     const units = [...this.units, ...other.units].sort(([, a], [, b]) => a.line - b.line);
     this.units.clear();
@@ -75,6 +79,9 @@ export class Survey {
   #count(kind: keyof Survey["counts"], cell: Cell, line: number): void {
     this.first[kind] ??= { line, text: cellText(cell) };
     this.counts[kind] += this.#times;
+    if (kind === "number" && !this.notPercent && !ZERO_OR_PERCENT.test(cellText(cell))) {
+      this.notPercent = { line, text: cellText(cell) };
+    }
   }
 
   #addText(text: string, line: number): void {

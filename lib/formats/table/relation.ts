@@ -1,5 +1,6 @@
 import { type DuckDBType, DuckDBTypeId as Id } from "@duckdb/node-api";
 import { Problem } from "../../problem.ts";
+import { BOOLEANS } from "../cells/plan.ts";
 import { sqlText } from "../duckdb.ts";
 import { quote, type SqlJob } from "../job.ts";
 import { storedName } from "../profile.ts";
@@ -27,6 +28,10 @@ function asText(name: string, { typeId }: DuckDBType): string {
   if (typeId === Id.DECIMAL) return `regexp_replace(${name}::VARCHAR, '\\.0*$', '')`;
   if (!floats.includes(typeId)) return `${name}::VARCHAR`;
   return `CASE WHEN ${name} = 0 THEN '0' WHEN NOT isnan(${name}) THEN regexp_replace(${name}::VARCHAR, '\\.0$', '') END`;
+}
+
+function withOneBooleanSpelling(text: string): string {
+  return `CASE WHEN (${text}) IN (${[...BOOLEANS.keys()].map(sqlText).join(", ")}) THEN lower(${text}) ELSE ${text} END`;
 }
 
 function asMeasure(name: string, { typeId }: DuckDBType): DraftColumn | undefined {
@@ -65,7 +70,8 @@ export async function draftOfTyped({ relation, names, label, format }: TypedTabl
     if (measure?.type === "numeric") return { ...measure, select: without(measure.select, missingNumbers) };
     if (measure) return measure;
     const select = without(asText(name, type), missing.map(sqlText));
-    if (j === roles.label || !roles.numeric.has(j)) return { select, type: "categorical" };
+    if (j === roles.label) return { select, type: "categorical" };
+    if (!roles.numeric.has(j)) return { select: withOneBooleanSpelling(select), type: "categorical" };
     return { select: `(${type.typeId === Id.BOOLEAN ? name : select})::DOUBLE`, type: "numeric" };
   });
   for (const j of roles.numeric) {

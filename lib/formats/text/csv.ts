@@ -1,12 +1,14 @@
 import { Problem } from "../../problem.ts";
 import { ingestBlocks } from "../blocks/ingest.ts";
 import { readDate } from "../cells/dates.ts";
-import { commonest, findLayout, isBlankRow, LAYOUT_ROWS, type Layout, tableRows } from "../cells/layout.ts";
+import { LAYOUT_ROWS } from "../cells/header.ts";
+import { commonest, findLayout, isBlankRow, LateColumn, type Layout, tableRows } from "../cells/layout.ts";
 import { ingestCells } from "../cells/load.ts";
 import { readNumber } from "../cells/numbers.ts";
 import type { CellSource, Row } from "../cells/source.ts";
 import type { Job } from "../job.ts";
 import type { Profile } from "../profile.ts";
+import { alignNames, requoted, usesSingleQuotes } from "./dialects.ts";
 import { FieldSplitter } from "./fields.ts";
 import { type Lines, LONGEST_RECORD_CHARS, readLines, type TextFile } from "./lines.ts";
 
@@ -91,6 +93,11 @@ function findDelimiter({ texts: all }: Lines, job: Job): string {
   const score = ({ delimiter, even, unsplit }: Fit & { delimiter: string }): number =>
     even - unsplit / 2 - (delimiter === " " ? 0.3 : 0);
   const [best] = fits.sort((a, b) => score(b) - score(a));
+  const spaces = fits.find(({ delimiter }) => delimiter === " ");
+  // In `0,5 1,25`, commas split the lines as evenly as spaces do, but into fewer numbers.
+  if (best?.delimiter === "," && spaces && spaces.even >= best.even && spaces.values > best.values) {
+    if (!/,\D|\D,/.test(texts.slice(-5).join("\n"))) return " ";
+  }
   if (best) return best.delimiter;
   const detail =
     "The file is no table that Ballast reads: no comma, semicolon, tab, bar or space splits its lines evenly. " +
@@ -98,38 +105,69 @@ function findDelimiter({ texts: all }: Lines, job: Job): string {
   throw new Problem("UNSUPPORTED_FORMAT", detail, "options.delimiter");
 }
 
-async function* readRows(file: TextFile, delimiter: string, layout: Layout, job: Job): AsyncGenerator<Row[]> {
+/** How a file's lines are split, and its first rows. */
+interface Sampled {
+  file: TextFile;
+  delimiter: string;
+  singleQuotes: boolean;
+  rows: Row[];
+  isAll: boolean;
+}
+
+async function* readRows({ file, delimiter, singleQuotes }: Sampled, layout: Layout, job: Job): AsyncGenerator<Row[]> {
   const splitter = splitterFor(delimiter, job);
-  for await (const lines of linesBelow(file, layout.firstLine - 1)) yield splitter.split(lines);
+  for await (const lines of linesBelow(file, layout.firstLine - 1)) {
+    yield splitter.split(singleQuotes ? requoted(lines, delimiter) : lines);
+  }
   splitter.end();
 }
 
-export async function ingestCsv(file: TextFile, job: Job): Promise<Profile> {
+async function ingestTable(sampled: Sampled, layout: Layout, job: Job): Promise<Profile> {
+  const { file, delimiter, isAll } = sampled;
   const { skipFooter } = job.options;
-  const sample = await readSample(file, job);
-  const delimiter = job.options.delimiter ?? findDelimiter(sample, job);
-  const splitter = splitterFor(delimiter, job);
-  const isSeparatorNote = ({ line }: Row): boolean => line === 1 && /^"?sep=."?$/i.test(sample.texts[0]);
-  const sampleRows = splitter.split(sample).filter((row) => !isBlankRow(row) && !isSeparatorNote(row));
-  if (sample.isAll) splitter.end();
-  const aboveFooter = sample.isAll && skipFooter ? sampleRows.slice(0, -skipFooter) : sampleRows;
-  const layout = findLayout(aboveFooter, "line", job);
   const { names, header, skipRows } = layout;
   const source: CellSource = {
     names,
     lineWord: "line",
-    rows: () => tableRows(sample.isAll ? [sampleRows] : readRows(file, delimiter, layout, job), layout, "line", job),
+    rows: () => tableRows(isAll ? [sampled.rows] : readRows(sampled, layout, job), layout, "line", job),
     reading: { format: "csv", encoding: file.encoding, delimiter, header, skipRows, ...(skipFooter && { skipFooter }) },
   };
-  if (sample.isAll && job.blockBytes === undefined) return ingestCells(source, job);
+  if (sampled.singleQuotes || (isAll && job.blockBytes === undefined)) return ingestCells(source, job);
   const checkFrom = async (firstLine: number): Promise<void> => {
     // Whether a last row holds totals depends on the rows above.
     const [rest, lenient] = [
       { ...layout, firstLine },
       { ...job, options: { ...job.options, skipFooter: skipFooter ?? 0 } },
     ];
-    for await (const _ of tableRows(readRows(file, delimiter, rest, job), rest, "line", lenient));
+    for await (const _ of tableRows(readRows(sampled, rest, job), rest, "line", lenient));
   };
-  const rows = sampleRows.filter(({ line }) => line >= layout.firstLine);
+  const rows = sampled.rows.filter(({ line }) => line >= layout.firstLine);
   return (await ingestBlocks({ file, delimiter, source, layout, rows, checkFrom }, job)) ?? ingestCells(source, job);
+}
+
+export async function ingestCsv(file: TextFile, job: Job): Promise<Profile> {
+  const { skipFooter, header } = job.options;
+  const sample = await readSample(file, job);
+  const { isAll } = sample;
+  const delimiter = job.options.delimiter ?? findDelimiter(sample, job);
+  const singleQuotes = usesSingleQuotes(sample, delimiter);
+  const splitter = splitterFor(delimiter, job);
+  const isSeparatorNote = ({ line }: Row): boolean => line === 1 && /^"?sep=."?$/i.test(sample.texts[0]);
+  const split = splitter
+    .split(singleQuotes ? requoted(sample, delimiter) : sample)
+    .filter((row) => !isBlankRow(row) && !isSeparatorNote(row));
+  if (isAll) splitter.end();
+  const rows = header === false ? split : alignNames(split, sample);
+  const seen = rows.slice(0, isAll && skipFooter ? -skipFooter : undefined);
+  for (let layout = findLayout(seen, "line", job); ; ) {
+    try {
+      return await ingestTable({ file, delimiter, singleQuotes, rows, isAll }, layout, job);
+    } catch (error) {
+      if (!(error instanceof LateColumn)) throw error;
+      seen.push(error.row);
+      const wider = findLayout(seen, "line", job);
+      if (wider.names.length <= layout.names.length) throw error;
+      layout = wider;
+    }
+  }
 }

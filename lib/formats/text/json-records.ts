@@ -10,12 +10,18 @@ export interface JsonRecord {
 /** Strings, and outside them what `JSON.parse` would round or refuse: long integers, and Python's NaN and Infinity. */
 const FRAGILE = /"[^"\\]*(?:\\.[^"\\]*)*"|(?<![\d.eE+-])-?\d{16,}(?![\d.eE])|NaN|-?Infinity/g;
 
+/** An object lists keys such as "2023" first, whatever their place. A mark in front keeps them in the file's order. */
+const BEFORE_INTEGER_KEY = /[{,]\s*"(?=\d+"\s*:)/g;
+
+/** A key of a record, as the file spells it. */
+export const keyName = (key: string): string => (key[0] === "\0" ? key.slice(1) : key);
+
 function parse(text: string, line: number): JsonRecord {
   try {
     const safe = /[:,[]\s*(-?\d{16}|NaN|-?Infinity)/.test(text)
       ? text.replace(FRAGILE, (found) => (found[0] === '"' ? found : found === "NaN" ? "null" : `"${found}"`))
       : text;
-    return { line, value: JSON.parse(safe) };
+    return { line, value: JSON.parse(safe.replace(BEFORE_INTEGER_KEY, "$&\\u0000")) };
   } catch {
     throw new Problem("UNREADABLE_FILE", `The record that begins in line ${line} is not valid JSON: ${quote(text)}.`);
   }

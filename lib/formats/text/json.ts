@@ -1,7 +1,7 @@
 import { Problem } from "../../problem.ts";
 import type { Cell, CellSource, Row } from "../cells/source.ts";
 import { checkColumnCount, type Job, quote } from "../job.ts";
-import { type JsonRecord, readRecords } from "./json-records.ts";
+import { type JsonRecord, keyName, readRecords } from "./json-records.ts";
 import type { TextFile } from "./lines.ts";
 
 const isObject = (value: unknown): value is JsonRecord["value"] =>
@@ -10,8 +10,9 @@ const isObject = (value: unknown): value is JsonRecord["value"] =>
 /** Visits each value under its path, such as `address.city` or `readings.0`. */
 function flatten(value: object, prefix: string, visit: (name: string, cell: Cell) => void): void {
   for (const [key, item] of Object.entries(value)) {
-    if (typeof item === "object" && item !== null) flatten(item, `${prefix}${key}.`, visit);
-    else visit(prefix + key, typeof item === "string" ? item.trim() : typeof item === "boolean" ? String(item) : item);
+    const name = prefix + keyName(key);
+    if (typeof item === "object" && item !== null) flatten(item, `${name}.`, visit);
+    else visit(name, typeof item === "string" ? item.trim() : typeof item === "boolean" ? String(item) : item);
   }
 }
 
@@ -19,7 +20,8 @@ function flatten(value: object, prefix: string, visit: (name: string, cell: Cell
 function unwrap({ value }: JsonRecord, { warn }: Job): JsonRecord[] | undefined {
   const lists = Object.entries(value).filter(([, item]) => Array.isArray(item) && item.length && item.every(isObject));
   if (lists.length === 1) {
-    if (Object.keys(value).length > 1) warn(`The records come from ${quote(lists[0][0])}. The rest is left out.`);
+    if (Object.keys(value).length > 1)
+      warn(`The records come from ${quote(keyName(lists[0][0]))}. The rest is left out.`);
     return (lists[0][1] as JsonRecord["value"][]).map((item, i) => ({ line: i + 1, value: item }));
   }
   if (Object.values(value).every((item) => typeof item !== "object" || item === null)) return undefined;

@@ -13,7 +13,8 @@ interface SparseRow {
 
 function parseLine(text: string, line: number): SparseRow {
   const refuse = (what: string): never => {
-    throw new Problem("UNREADABLE_FILE", `Line ${line} of the LIBSVM file ${what}.`, "options.format");
+    const detail = `Line ${line} of the LIBSVM file ${what}. If the file is not LIBSVM, set \`format\`.`;
+    throw new Problem("UNREADABLE_FILE", detail, "options.format");
   };
   const [label, ...pairs] = text.split(/\s+/);
   if (label.includes(":")) refuse("has no label");

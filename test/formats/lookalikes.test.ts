@@ -27,11 +27,22 @@ describe.each([
     ["a title as wide as a table of text", ["Fungi, Alps, draft", "", "a,b,y", ...words], "a b y"],
     ["a title as wide as a table of numbers", ["Sales, Alps, draft", "", "a,b,y", ...numbers], "a b y"],
     ["marks for missing and a rare class", ["?,NA,rare", ...numbers.slice(1)], "c1 c2 c3"],
+    [
+      "a rare class in the first row alone",
+      ["3.5,9.25,1.5,fraud", ...rowsOf((i) => `${i}.5,${i % 3}.25,7,ok`, 11)],
+      "c1 c2 c3 c4",
+    ],
     ["R's row names", ['"a" "y"', ...rowsOf((i, y) => `"${i + 1}" ${i % 3}.5 "${y}"`)], "c1 a y"],
     ["NumPy's comments", ["# made on Monday", "# a b y", ...rowsOf((i) => `${i}.5 ${i % 3} ${i % 2}`)], "a b y"],
   ])("starts in the right place with %s", async (_, texts, names) => {
     const dataset = await read(texts);
     expect([dataset.names.join(" "), dataset.rows]).toEqual([names, 12]);
+  });
+
+  test("points out a header that is repeated in a table of text", async () => {
+    expect((await read(["a,b,y", ...words, "a,b,y", ...words])).warnings).toEqual([
+      expect.stringMatching(/header is repeated/),
+    ]);
   });
 
   test.each([

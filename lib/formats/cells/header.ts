@@ -162,7 +162,9 @@ function looksLikeHeader([top, ...body]: Row[], columns: Columns, hasOddLabel: b
     if (numbers.length > 2) return hasOddLabel || undefined;
   }
   if (words > 0 && (isSeries || (words > numbers.length && recurring === 0))) return true;
-  if (hasOddLabel && gaps === 0) {
+  // A rare class may well come first and not again for long. Numbers that are names would be in order.
+  const isUnordered = !rises(numbers) && !rises(numbers.toReversed());
+  if (hasOddLabel && gaps === 0 && !isUnordered) {
     const standsOut = recurringCount(top, body) === 0 && !body.every((row) => hasEqualSteps(numbersOf(row)));
     return (hasEqualSteps(numbers) && standsOut) || undefined;
   }
@@ -177,7 +179,11 @@ export function hasHeader(rows: Row[], columns: Columns, lineWord: LineWord, { o
   // A caller who names a column by its position knows that the file has no names.
   const hasOddLabel =
     !given.some((name) => /^c\d+$/.test(name)) && isOutsider(rows[0], columns.holdsValues.length - 1, rows.slice(1));
-  const header = looksLikeHeader(rows.slice(0, LAYOUT_ROWS), columns, hasOddLabel);
+  // Files that were joined repeat their header, which must not make its names look like values.
+  const isCopy = ({ cells }: Row, i: number): boolean => i > 0 && cells.every((cell, j) => cell === rows[0].cells[j]);
+  const leading = rows.slice(0, LAYOUT_ROWS);
+  const others = leading.filter((row, i) => !isCopy(row, i));
+  const header = looksLikeHeader(others.length >= 0.9 * leading.length ? others : leading, columns, hasOddLabel);
   if (header !== undefined) return header;
   const detail =
     `The table's first row (${lineWord} ${rows[0].line}: ${quoteSome(top, 5)}) may be the columns' names or data. ` +

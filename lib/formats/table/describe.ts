@@ -1,4 +1,4 @@
-import { type Job, quoteSome } from "../job.ts";
+import { type Job, quote, quoteSome } from "../job.ts";
 import type { Column, Profile, Reading } from "../profile.ts";
 import type { Labels } from "./labels.ts";
 import type { Roles } from "./roles.ts";
@@ -22,5 +22,13 @@ export function describe(facts: ColumnFacts[], roles: Roles, labels: Labels, rea
   if (empty) job.warn(`No row has a value in ${empty}.`);
   if (droppedRows > 0) job.warn(`Rows with no label are left out: ${droppedRows} of ${rows + droppedRows}.`);
   const label = roles.names[roles.label];
+  // Among numbers, a second row of names is refused as a stray word. Among text, it shows only in the label.
+  if (
+    reading.header &&
+    facts.every(({ type }) => type === "categorical") &&
+    classes.some((one) => one.label === label)
+  ) {
+    job.warn(`A class has the name of its column, ${quote(label)}. If the header is repeated further down, remove it.`);
+  }
   return { rows, label, columns, classes, reading: { ...reading, ...(droppedRows > 0 && { droppedRows }) } };
 }

@@ -1,9 +1,7 @@
 import { sharedInts } from "../arrays.ts";
 
-/** Threads on cores of their own usually arrive within this time of each other. */
-const PROMPT_MS = 0.1;
-/** Waking a sleeper can take longer than a step, which then sends the other thread to sleep in turn. */
-const SPIN_MS = 1;
+/** Threads on cores of their own arrive within this time of each other, and waking a sleeper takes about as long. */
+const SPIN_MS = 0.1;
 const NAP_MS = 1000;
 /** A thread that is silent for this many naps has died. */
 const MOST_NAPS = 300;
@@ -21,8 +19,8 @@ export class Barrier {
   readonly #cells: Int32Array;
   readonly #threadCount: number;
   #arrivalsDue = 0;
-  /** Time spent waiting for a late thread, which is large when the threads do not each have a core. */
-  stalledMs = 0;
+  /** Time spent asleep, which is large when the threads do not each have a core. */
+  sleptMs = 0;
 
   constructor(cells: Int32Array, threadCount: number) {
     this.#cells = cells;
@@ -38,9 +36,8 @@ export class Barrier {
   /** Returns once all have arrived, or false if one of them has left. */
   wait(): boolean {
     const cells = this.#cells;
-    const startMs = performance.now();
-    while (Atomics.load(cells, ARRIVALS) < this.#arrivalsDue) if (performance.now() > startMs + SPIN_MS) this.#sleep();
-    this.stalledMs += Math.max(0, performance.now() - startMs - PROMPT_MS);
+    const spinUntilMs = performance.now() + SPIN_MS;
+    while (Atomics.load(cells, ARRIVALS) < this.#arrivalsDue) if (performance.now() > spinUntilMs) this.#sleep();
     return Atomics.load(cells, BROKEN) === 0;
   }
 
@@ -53,6 +50,7 @@ export class Barrier {
 
   #sleep(): void {
     const cells = this.#cells;
+    const startMs = performance.now();
     Atomics.add(cells, SLEEPERS, 1);
     for (let naps = 0; ; naps++) {
       const arrivals = Atomics.load(cells, ARRIVALS);
@@ -61,5 +59,6 @@ export class Barrier {
       Atomics.wait(cells, ARRIVALS, arrivals, NAP_MS);
     }
     Atomics.sub(cells, SLEEPERS, 1);
+    this.sleptMs += performance.now() - startMs;
   }
 }

@@ -45,8 +45,7 @@ export function encodeChunks({ rows, chunks, cells }: { rows: Rows; chunks: Chun
 
 export function batchReader({ width, source }: Examples): BatchReader {
   if (source instanceof Float32Array) {
-    const words = new Int32Array(source.buffer, source.byteOffset, source.length);
-    return (positions, from, to, out) => copyRows(source, words, width, positions.subarray(from, to), out);
+    return (positions, from, to, out) => copyRows(source, width, positions.subarray(from, to), out);
   }
   const encode = rowEncoder(source);
   return (positions, from, to, out) => {
@@ -54,18 +53,12 @@ export function batchReader({ width, source }: Examples): BatchReader {
   };
 }
 
-function copyRows(
-  cells: Float32Array,
-  words: Int32Array,
-  width: number,
-  positions: Int32Array,
-  out: Float32Array,
-): void {
+function copyRows(cells: Float32Array, width: number, positions: Int32Array, out: Float32Array): void {
   const blockRows = Math.ceil(PREFETCHED_CELLS / width);
   for (let from = 0; from < positions.length; from += blockRows) {
     const to = Math.min(from + blockRows, positions.length);
-    // Storing the result keeps the compiler from dropping the reads. The first row overwrites it.
-    out[from * width] = prefetch(words, width, positions, from, to);
+    // Storing the sum keeps the compiler from dropping the reads. The first row overwrites it.
+    out[from * width] = prefetch(cells, width, positions, from, to);
     for (let i = from; i < to; i++) {
       const start = positions[i] * width;
       out.set(cells.subarray(start, start + width), i * width);
@@ -73,16 +66,12 @@ function copyRows(
   }
 }
 
-/**
- * Reads a cell from each cache line of the rows. In so tight a loop the misses overlap, where copies wait for each. The
- * rows' ends go first, so that the look-ups of their pages overlap too.
- */
-function prefetch(cells: Int32Array, width: number, positions: Int32Array, from: number, to: number): number {
-  let bits = 0;
-  for (let i = from; i < to; i++) bits |= cells[positions[i] * width] | cells[(positions[i] + 1) * width - 1];
-  for (let i = from; i < to; i++) {
-    const start = positions[i] * width;
-    for (let at = start + LINE_FLOATS; at < start + width; at += LINE_FLOATS) bits |= cells[at];
+/** Reads a cell from each cache line of the rows. In so tight a loop the misses overlap, where copies wait for each. */
+function prefetch(cells: Float32Array, width: number, positions: Int32Array, from: number, to: number): number {
+  let total = 0;
+  for (let line = 0; line < width + LINE_FLOATS - 1; line += LINE_FLOATS) {
+    const column = Math.min(line, width - 1);
+    for (let i = from; i < to; i++) total += cells[positions[i] * width + column];
   }
-  return bits;
+  return total;
 }

@@ -3,9 +3,9 @@ import { Barrier } from "./barrier.ts";
 import { Replica, type Training } from "./replica.ts";
 import { Workspace } from "./workspace.ts";
 
-/** A thread that waits for late ones longer than this would do better alone. */
-const MOST_STALLED_SHARE = 0.3;
-const STALL_ALLOWANCE_MS = 10;
+/** A thread that sleeps for longer than this, waiting for the others, would do better alone. */
+const MOST_SLEPT_SHARE = 0.3;
+const SLEEP_ALLOWANCE_MS = 10;
 
 /** Consecutive batches of one epoch. */
 export interface Stretch {
@@ -54,7 +54,7 @@ async function stepTogether(stretch: Stretch, replica: Replica, barrier: Barrier
   replica.readBatch(firstBatch);
   if (!barrier.wait()) return;
   // A thread that is late to start is no sign of busy cores.
-  barrier.stalledMs = 0;
+  barrier.sleptMs = 0;
   const startMs = performance.now();
   for (let batch = firstBatch; batch < endBatch; batch++) {
     await replica.differentiate();
@@ -65,8 +65,8 @@ async function stepTogether(stretch: Stretch, replica: Replica, barrier: Barrier
     replica.receiveGradients();
     replica.update(batch, stepsBeforeEpoch);
     replica.sendWeights();
-    const mostStalledMs = STALL_ALLOWANCE_MS + MOST_STALLED_SHARE * (performance.now() - startMs);
-    if (barrier.stalledMs > mostStalledMs) Atomics.store(brokenOffAt, 0, batch + 1);
+    const mostSleptMs = SLEEP_ALLOWANCE_MS + MOST_SLEPT_SHARE * (performance.now() - startMs);
+    if (barrier.sleptMs > mostSleptMs) Atomics.store(brokenOffAt, 0, batch + 1);
     barrier.arrive();
     if (!barrier.wait() || Atomics.load(brokenOffAt, 0) > 0) return;
     replica.receiveWeights();

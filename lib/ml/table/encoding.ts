@@ -6,7 +6,6 @@ export type Scale = "standard" | "none";
 /** A column with more categories than this gives an indicator to its most frequent ones only. */
 export const MAX_INDICATORS = 256;
 
-const UNSCALED_BOUND = 1e18;
 /** Values beyond this count as missing in means and deviations, whose sums of squares would overflow. */
 const FARTHEST = 1e140;
 
@@ -37,7 +36,7 @@ export function fitEncoding(table: Table, ids: Int32Array, scale: Scale): Encodi
   const bound = Math.max(100, Math.sqrt(ids.length));
   return table.features.map(({ name, type }, j) => {
     if (type === "categorical") return { type, name, categories: frequentCategories(table, ids, j) };
-    if (scale === "none") return { type, name, fill: means[j], offset: 0, unit: 1, bound: UNSCALED_BOUND };
+    if (scale === "none") return { type, name, fill: means[j], offset: 0, unit: 1, bound: Number.MAX_VALUE };
     return { type, name, fill: means[j], offset: means[j], unit: deviations[j] > 0 ? deviations[j] : 1, bound };
   });
 }

@@ -34,7 +34,7 @@ test.each([
   ["rus", [90, 12], counted({ b: 13 }), "NOT_APPLICABLE", /"b" has 12 rows.*at most 12/],
   ["ros", [90, 12], counted({ b: 11 }), "NOT_APPLICABLE", /"b" has 12 rows.*at least 12/],
   ["ros", [90, 12], counted({ fraud: 50 }), "UNKNOWN_LABEL", /"fraud".*"a", "b"/],
-  ["ros", [90, 12], counted({ b: 5e9 }), "LIMIT_EXCEEDED", /5000000090 rows/],
+  ["ros", [90, 12], counted({ b: 2 ** 30 }), "LIMIT_EXCEEDED", /1073741914 rows/],
 ])("%s refuses %j with %j", (kind, counts, target, reason, words) => {
   expect(() => plan(counts, { kind, target })).toThrow(refusal(reason, words));
 });

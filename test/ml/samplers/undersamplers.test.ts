@@ -59,11 +59,11 @@ const clumps = rowsFrom({
   ],
 });
 
-test("a centroid holds the mean and the commonest category of what is present, and descends from its nearest row", async () => {
+test("a centroid holds the mean of what is present and the commonest category, a gap included, and descends from its nearest row", async () => {
   const { rows } = await run(clumps, { kind: "clusterCentroids" });
   expect(madeCells(rows).sort((p, q) => p[0] - q[0])).toEqual([
     [2, 2, 1],
-    [103, NaN, 0],
+    [103, NaN, NaN],
   ]);
   const { parent, partner, gap } = rows.recipe.made[0];
   expect([new Set(parent), [...partner], [...gap]]).toEqual([new Set([1, 4]), [...parent], [0, 0]]);

@@ -37,7 +37,7 @@ export const clusterCentroids = defineUndersampler({
   },
 });
 
-/** In the table's units: each cluster's mean number and most common category, missing only if all of its rows are. */
+/** In the table's units: each cluster's mean of the numbers present, and its most common category, which may be a gap. */
 function centroids(rows: Rows, members: Int32Array, { clusters, clusterCount }: Clustering): Float64Array {
   const width = rows.encoding.length;
   const [numeric, categorical] = [columnsOfType(rows, "numeric"), columnsOfType(rows, "categorical")];

@@ -111,6 +111,15 @@ test.each([
   await expectRefusal(() => server.send("POST", "/datasets", form), reason, path, detail);
 });
 
+test.each([1, 7, 30])(
+  "a client that is still sending %i MB gets the refusal, not a broken connection",
+  async (megabytes) => {
+    const form = uploadForm(Buffer.alloc(megabytes * 1e6, "1,x\n"));
+    for (let i = 0; i < 5; i++)
+      expect((await server.send("POST", "/datasets", form)).body.reason).toBe("LIMIT_EXCEEDED");
+  },
+);
+
 test("a file that cannot be read fails with the cause, and none of it is kept", async () => {
   const before = server.files();
   const failed = await server.upload("a,b\n1,x\n2,y\n", { label: "c" });

@@ -1,8 +1,10 @@
-import { STATUS_CODES } from "node:http";
+import { type IncomingMessage, STATUS_CODES } from "node:http";
 import type { FastifyError, FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
 import { Problem, reasons } from "../../../lib/problem.ts";
 import { problemSchema } from "../../../lib/spec/resource.ts";
+
+const LINGER_MS = 30_000;
 
 const bodySchema = problemSchema
   .extend({ type: z.string(), title: z.string(), status: z.int() })
@@ -16,10 +18,15 @@ export function answerWithProblem(error: FastifyError | Problem, request: Fastif
   const { data } = toProblem(error);
   const status = reasons[data.reason];
   if (status >= 500 && !reply.raw.destroyed) request.log.error({ err: error }, "a request failed");
-  // The rest of a refused upload is not worth reading.
-  if (!request.raw.complete) void reply.header("connection", "close");
+  if (!request.raw.complete) discardRest(request.raw);
   const body = { type: "about:blank", title: STATUS_CODES[status], status, ...data };
   void reply.code(status).type("application/problem+json").send(JSON.stringify(body));
+}
+
+/** Hanging up on a client that is still sending would lose it the answer, so it gets some time to finish or to stop. */
+function discardRest(body: IncomingMessage): void {
+  body.unpipe().resume();
+  setTimeout(() => body.complete || body.socket.destroy(), LINGER_MS).unref();
 }
 
 function toProblem(error: FastifyError | Problem): Problem {

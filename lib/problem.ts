@@ -56,6 +56,12 @@ export class Problem extends Error {
   }
 }
 
+/** Labels or names as a message lists them. */
+export function quoteLabels(labels: string[]): string {
+  const shown = labels.slice(0, 10).map((label) => JSON.stringify(label));
+  return shown.join(", ") + (labels.length > shown.length ? ` and ${labels.length - shown.length} more` : "");
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { ClassCount } from "../formats/profile.ts";
 import { sum } from "../ml/arrays.ts";
 import type { Classes } from "../ml/table/table.ts";
-import { Problem } from "../problem.ts";
+import { Problem, quoteLabels } from "../problem.ts";
 import { fieldPath } from "./parse.ts";
 
 const labelsSchema = z.array(z.string()).min(1).optional();
@@ -43,11 +43,6 @@ export function taskCounts(task: Task, labels: ClassCount[]): number[] {
 
 export function namedCounts(task: Task, counts: number[]): ClassCount[] {
   return task.classes.map(({ name }, index) => ({ label: name, count: counts[index] }));
-}
-
-export function quoteLabels(labels: string[]): string {
-  const shown = labels.slice(0, 10).map((label) => JSON.stringify(label));
-  return shown.join(", ") + (labels.length > shown.length ? ` and ${labels.length - shown.length} more` : "");
 }
 
 /** `at` is the path of the request's object that holds the sides. */

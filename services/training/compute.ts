@@ -15,9 +15,8 @@ import { deriveSeed } from "../../lib/ml/random.ts";
 import { classCounts, type Rows } from "../../lib/ml/table/rows.ts";
 import type { Host } from "../../lib/platform/compute/protocol.ts";
 import { readPack, writePack } from "../../lib/platform/pack.ts";
-import { Problem } from "../../lib/problem.ts";
+import { Problem, quoteLabels } from "../../lib/problem.ts";
 import { type LearnerSpec, learnerOf, parametersOf } from "../../lib/spec/methods.ts";
-import { quoteLabels } from "../../lib/spec/task.ts";
 
 /** A model that undoes resampling by the class counts alone and decides as its learner does. */
 type FitPack = Model & { validation?: Scored };

@@ -1,3 +1,4 @@
+import { quoteLabels } from "../../problem.ts";
 import type { Calibration } from "../decisions/calibration.ts";
 import type { Decision } from "../decisions/decision.ts";
 import type { Scored } from "../decisions/scored.ts";
@@ -15,8 +16,6 @@ export interface Evaluation {
   confusion: number[][];
   warnings: string[];
 }
-
-const MAX_NAMES_LISTED = 10;
 
 export function evaluate(scored: Scored, calibration: Calibration, decision: Decision): Evaluation {
   const { labels, classes } = scored;
@@ -38,7 +37,7 @@ export function evaluate(scored: Scored, calibration: Calibration, decision: Dec
     undefinedMetrics,
     recallByClass: actual.map((rows, c) => (rows > 0 ? confusion[c][c] / rows : null)),
     confusion,
-    warnings: absent.length > 0 ? [`Classes without test rows are left out of averages: ${listed(absent)}.`] : [],
+    warnings: absent.length > 0 ? [`Classes without test rows are left out of averages: ${quoteLabels(absent)}.`] : [],
   };
 }
 
@@ -57,14 +56,9 @@ export function measure(
 function whyUndefined({ needs }: Metric, { actual, positive }: Outcome, names: string[]): string | undefined {
   const present = names.filter((_, c) => actual[c] > 0);
   if (present.length === 0) return "There are no test rows.";
-  if (needs === "twoClasses" && present.length === 1) return `Every test row is of class ${listed(present)}.`;
+  if (needs === "twoClasses" && present.length === 1) return `Every test row is of class ${quoteLabels(present)}.`;
   if (needs === "positiveRows" && positive !== undefined && actual[positive] === 0) {
-    return `No test row is of the positive class ${listed([names[positive]])}.`;
+    return `No test row is of the positive class ${quoteLabels([names[positive]])}.`;
   }
   return undefined;
-}
-
-function listed(names: string[]): string {
-  const shown = names.slice(0, MAX_NAMES_LISTED).map((name) => JSON.stringify(name));
-  return shown.join(", ") + (names.length > shown.length ? ` and ${names.length - shown.length} more` : "");
 }

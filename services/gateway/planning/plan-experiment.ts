@@ -3,13 +3,13 @@ import { limitVariable } from "../../../lib/limits.ts";
 import { sum } from "../../../lib/ml/arrays.ts";
 import { foldCount, foldCounts, type Split } from "../../../lib/ml/splits/split.ts";
 import type { Trial } from "../../../lib/platform/database/client.ts";
-import { Problem } from "../../../lib/problem.ts";
+import { Problem, quoteLabels } from "../../../lib/problem.ts";
 import type { DatasetEntry, ExperimentRequest, ExperimentSpec, Plan } from "../../../lib/spec/experiment.ts";
 import { learnerOf, parametersOf } from "../../../lib/spec/methods.ts";
 import { checkAt } from "../../../lib/spec/parse.ts";
 import { resolveSpec } from "../../../lib/spec/presets.ts";
 import { candidateCount, candidates } from "../../../lib/spec/search.ts";
-import { type CountedTask, namedCounts, quoteLabels, resolveTask, taskCounts } from "../../../lib/spec/task.ts";
+import { type CountedTask, namedCounts, resolveTask, taskCounts } from "../../../lib/spec/task.ts";
 import { type Budget, checkCandidates, planSteps } from "./plan-steps.ts";
 import { matchTestDataset } from "./test-dataset.ts";
 

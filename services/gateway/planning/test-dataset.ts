@@ -1,7 +1,7 @@
 import type { Profile } from "../../../lib/formats/profile.ts";
 import { sum } from "../../../lib/ml/arrays.ts";
-import { Problem } from "../../../lib/problem.ts";
-import { quoteLabels, type Sides, type Task, taskCounts } from "../../../lib/spec/task.ts";
+import { Problem, quoteLabels } from "../../../lib/problem.ts";
+import { type Sides, type Task, taskCounts } from "../../../lib/spec/task.ts";
 
 /** Checks that a model of one dataset can be scored on another, and gives the task that covers the labels of both. */
 export function matchTestDataset(
